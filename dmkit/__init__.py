@@ -1,0 +1,78 @@
+"""Pattern mining described by an ontology, with results and provenance in RDF.
+
+Names are imported on first use, so that a command pays only for what it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from dmkit.model.errors import (
+    BudgetError,
+    DataError,
+    DmkitError,
+    OntologyError,
+    QueryError,
+    StoreError,
+    TaskError,
+)
+from dmkit.model.task import Task
+from dmkit.model.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from dmkit.api import mine
+    from dmkit.api.objects import ontology
+    from dmkit.api.reading import read_baskets, read_log, read_sequences, read_table
+    from dmkit.api.result import Run
+    from dmkit.api.running import run
+    from dmkit.api.store import Store
+    from dmkit.model.datasets import Baskets, Sequences, Table
+
+_HOMES = {
+    "Baskets": "model.datasets",
+    "Run": "api.result",
+    "Sequences": "model.datasets",
+    "Store": "api.store",
+    "Table": "model.datasets",
+    "ontology": "api.objects",
+    "read_baskets": "api.reading",
+    "read_log": "api.reading",
+    "read_sequences": "api.reading",
+    "read_table": "api.reading",
+    "run": "api.running",
+}
+
+__all__ = [
+    "Baskets",
+    "BudgetError",
+    "DataError",
+    "DmkitError",
+    "OntologyError",
+    "QueryError",
+    "Run",
+    "Sequences",
+    "Store",
+    "StoreError",
+    "Table",
+    "Task",
+    "TaskError",
+    "__version__",
+    "mine",
+    "ontology",
+    "read_baskets",
+    "read_log",
+    "read_sequences",
+    "read_table",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "mine":
+        return importlib.import_module("dmkit.api.mine")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dmkit' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"dmkit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""One algorithm a module. Only the ontology's bindings reach these."""

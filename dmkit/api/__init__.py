@@ -1,0 +1,1 @@
+"""The Python interface, which the top-level package exposes."""

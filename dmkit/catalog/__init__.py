@@ -1,0 +1,1 @@
+"""The ontology as frozen records, with its formulas and its reasoner."""

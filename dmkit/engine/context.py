@@ -1,0 +1,72 @@
+"""What one step is given, and what it reports. `dmkit.model.contract.Context` describes it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from dmkit.catalog.catalog import Catalog, find
+from dmkit.catalog.scoring import Scorer
+from dmkit.catalog.validation import checked_value
+from dmkit.engine.workers import Workers
+from dmkit.model.datasets import Dataset
+from dmkit.model.errors import BudgetError
+from dmkit.model.step import Note
+
+
+class StepContext:
+    def __init__(
+        self,
+        catalog: Catalog,
+        workers: Workers,
+        name: str,
+        settings: Mapping[str, Any],
+        data: Dataset | None,
+    ) -> None:
+        self._catalog, self._workers, self._name = catalog, workers, name
+        self._settings = {key: use.default for key, use in catalog.run_parameters.items()}
+        self._settings.update(settings)
+        self.seed: int = self._settings["seed"]
+        self.max_patterns: int = self._settings["max_patterns"]
+        self.workers = workers.size
+        self.stop = np.zeros(1, np.int64)
+        self.data = data
+        self.chosen: dict[str, Any] = {}
+        self.notes: list[Note] = []
+        self.evaluations: dict[str, float] = {}
+
+    def map(
+        self, function: Callable[[Any], Any], jobs: Iterable[Any], label: str = ""
+    ) -> list[Any]:
+        try:
+            return self._workers.map(function, list(jobs), label or self._name)
+        except BaseException:
+            # Jobs that still run hold the old flag. A step that recovers gets a clear one.
+            self.stop[0], self.stop = 1, np.zeros(1, np.int64)
+            raise
+
+    def measure(self, name: str) -> Scorer:
+        return Scorer(self._catalog, find("measure", name, self._catalog.measures), self._settings)
+
+    def check_budget(self, patterns: int, remedy: str) -> None:
+        if patterns > self.max_patterns:
+            raise BudgetError(
+                f"{self._name} stopped: there are more than {self.max_patterns:,} patterns "
+                f"(max_patterns). {remedy}"
+            )
+
+    def choose(self, name: str, value: Any) -> None:
+        self.chosen[name] = checked_value(self._catalog, self._catalog.parameters[name], value)
+
+    def note(self, text: str) -> None:
+        self.notes.append(Note(text))
+
+    def dropped(self, amount: int, what: str) -> None:
+        if amount:
+            self.notes.append(Note(f"Dropped {amount:,} {what}.", "dropped", int(amount)))
+
+    def bound_reached(self, text: str) -> None:
+        self.notes.append(Note(text, "bound"))
+
+    def evaluation(self, name: str, value: float) -> None:
+        self.evaluations[find("evaluation", name, self._catalog.evaluations).name] = float(value)

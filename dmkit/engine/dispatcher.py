@@ -1,0 +1,285 @@
+"""Runs a task: checks it, plans it, and instantiates and runs each step's Python class."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from dmkit.catalog.catalog import Catalog, find
+from dmkit.catalog.scoring import Scorer
+from dmkit.catalog.terms import Algorithm
+from dmkit.catalog.validation import checked
+from dmkit.engine.chains import leading_to, satisfies
+from dmkit.engine.context import StepContext
+from dmkit.engine.measuring import measured
+from dmkit.engine.planner import Plan, Request, plan
+from dmkit.engine.workers import Workers
+from dmkit.model.datasets import Dataset
+from dmkit.model.errors import DataError, OntologyError, TaskError
+from dmkit.model.patterns import Patterns
+from dmkit.model.record import Record
+from dmkit.model.source import Source
+from dmkit.model.step import Output, Step
+from dmkit.model.task import Task
+from dmkit.model.version import VERSION
+
+
+@dataclass(frozen=True)
+class Product:
+    """What a step made, with the data sets of its history by digest."""
+
+    step: Step
+    value: Dataset | Patterns
+    datasets: Mapping[str, Dataset]
+
+    @property
+    def data(self) -> Dataset | None:
+        return self.datasets.get(self.step.data_digest)
+
+
+@dataclass
+class _Chain:
+    """The settings of a chain while it runs. They grow as steps choose values from the data."""
+
+    settings: dict[str, Any]
+    chosen: set[str] = field(default_factory=set)
+
+    def choose(self, values: Mapping[str, Any]) -> None:
+        self.settings.update(values)
+        self.chosen.update(values)
+
+
+def request_of(catalog: Catalog, task: Task) -> Request:
+    """A task, checked against the ontology as far as that goes without its data."""
+    if (task.algorithm is None) == (task.goal is None):
+        raise TaskError("A task needs an algorithm or a goal, and not both.")
+    if task.goal is None:
+        method: Any = find("algorithm", task.algorithm, catalog.algorithms)
+    else:
+        method = find("goal", task.goal, catalog.goals)
+    ports = {find("input", port, catalog.ports).name for port in task.inputs}
+    request = Request(catalog, method, checked(catalog, task.settings), frozenset(ports - {"data"}))
+    if task.inputs.get("data") is None:
+        raise TaskError(f"{method.name} needs data: a file, a data set, a run or another task.")
+    for measure in catalog.measures.values() if catalog.extension else ():
+        if measure.from_user:
+            Scorer(catalog, measure, request.settings)  # A bad formula fails before the search.
+    return request
+
+
+def choose_reader(request: Request, source: Source) -> tuple[Algorithm, str]:
+    """The reader for a source, and its layout. The task settles what the source leaves open."""
+    catalog = request.catalog
+    readers = [each for each in request.algorithms if each.reads]
+    readers = readers or [each for each in catalog.algorithms.values() if each.reads]
+    reading = {name for name in request.settings if any(name in r.uses for r in readers)}
+    able = [reader for reader in readers if reading <= reader.uses.keys()] or readers
+    fitting = []
+    for reader in able:
+        with suppress(TaskError):
+            plan(request, reader.produces | reader.may_add, reader)
+            fitting.append(reader)
+    wanted = {layout for reader in fitting or able for layout in reader.reads}
+    layout = request.settings.get("layout")
+    layout = layout or catalog.kinds["Source"].load()(source, wanted, request.settings)
+    for reader in (*fitting, *able, *readers):
+        if layout in reader.reads:
+            return reader, layout
+    raise DataError(f"{request.method.name} does not read the layout {layout}.")
+
+
+class Dispatcher:
+    def __init__(self, catalog: Catalog, workers: Workers) -> None:
+        self.catalog = catalog
+        self.workers = workers
+
+    def record(self, task: Task) -> Record:
+        product = self.produce(task)
+        if not isinstance(product.value, Patterns):
+            raise TaskError(f"{product.step.algorithm} makes data, not patterns. Mine its output.")
+        patterns = measured(self.catalog, product.step, product.value, self.workers.size)
+        return Record(product.step, patterns, product.datasets, self.catalog.extension)
+
+    def produce(self, task: Task) -> Product:
+        request = request_of(self.catalog, task)
+        inputs = {port: self._given(value) for port, value in task.inputs.items()}
+        data, reader = inputs.pop("data"), None
+        if isinstance(data, Source):
+            reader, data = self._read(request, data)
+        route, data = self._route(request, data, reader)
+        chain = _Chain(dict(route.settings))
+        steps = route.steps[1:] if reader else route.steps
+        for algorithm, following in zip(steps, (*steps[1:], None), strict=False):
+            others = {
+                port: self._further(inputs[port], needs, data.step, chain.settings)
+                for port, needs in algorithm.ports.items()
+            }
+            data = self._run(route, algorithm, following, chain, {"data": data, **others})
+        return data
+
+    def read_like(self, step: Step, source: Any) -> Product:
+        """Read more data as that of an earlier step was read."""
+        *_, first = step.chain()
+        same = {name: value for name, value in first.settings.items() if name not in first.chosen}
+        return self.produce(Task(algorithm=first.algorithm, inputs={"data": source}, settings=same))
+
+    def _given(self, value: Any) -> Product | Source:
+        if isinstance(value, Task):
+            return self.produce(value)
+        if isinstance(value, Record):
+            return Product(value.step, value.patterns, value.datasets)
+        if isinstance(value, Dataset):
+            return self._adopted(value)
+        return value if isinstance(value, Product | Source) else Source(value)
+
+    def _adopted(self, data: Dataset) -> Product:
+        """A data set that no reader made is recorded as read from memory."""
+        if data.origin and data.origin.output.digest == data.digest:
+            return Product(data.origin, data, {data.digest: data})
+        reader = next(
+            a for a in self.catalog.algorithms.values() if a.reads and a.produces <= data.kinds
+        )
+        context = StepContext(self.catalog, self.workers, reader.name, {}, None)
+        return _product(reader, {}, set(), {}, context, data, datetime.now(UTC))
+
+    def _read(self, request: Request, source: Source) -> tuple[Algorithm, Product]:
+        reader, layout = choose_reader(request, source)
+        # Planning on the most that reading can give finds most faults before a long read.
+        route = plan(request, reader.produces | reader.may_add, reader)
+        chain = _Chain(dict(route.settings))
+        if not request.settings.get("layout"):
+            chain.choose({"layout": layout})
+        return reader, self._run(route, reader, None, chain, {"data": source})
+
+    def _route(
+        self, request: Request, data: Product, reader: Algorithm | None
+    ) -> tuple[Plan, Product]:
+        """The plan, and where it starts: an earlier run stands for its data if it must."""
+        if isinstance(data.value, Dataset):
+            return plan(request, data.value.kinds, reader), data
+        try:
+            return plan(request, data.step.output.kinds | _traits(data.data)), data
+        except TaskError:
+            with suppress(TaskError):
+                read = _as_read(data)
+                return plan(request, read.step.output.kinds), read
+            raise
+
+    def _further(
+        self,
+        given: Product | Source,
+        needs: frozenset[str],
+        main: Step,
+        settings: Mapping[str, Any],
+    ) -> Product | Source:
+        """An input beside the main one. A file is read as the main input was."""
+        if "Source" in needs:
+            if not isinstance(given, Source):
+                raise TaskError("An input that must be a file is a data set or a run.")
+            return given
+        if isinstance(given, Source):
+            given = self.read_like(main, given)
+        if not leading_to(self.catalog, given.step.output.kinds, needs):
+            given = _as_read(given)
+        for steps in leading_to(self.catalog, given.step.output.kinds, needs)[:1]:
+            for step in steps:
+                own = {name: settings[name] for name in step.uses if name in settings}
+                given = self.produce(
+                    Task(algorithm=step.name, inputs={"data": given}, settings=own)
+                )
+        if not satisfies(self.catalog, given.step.output.kinds, needs):
+            wanted = " with ".join(self.catalog.kinds[need].label for need in sorted(needs))
+            raise TaskError(f"The second input must be {wanted}, as the first is.")
+        return given
+
+    def _run(
+        self,
+        route: Plan,
+        algorithm: Algorithm,
+        following: Algorithm | None,
+        chain: _Chain,
+        inputs: Mapping[str, Product | Source],
+    ) -> Product:
+        started = datetime.now(UTC)
+        values = {port: v.value if isinstance(v, Product) else v for port, v in inputs.items()}
+        main = inputs["data"]
+        data = main.data if isinstance(main, Product) else None
+        context = StepContext(self.catalog, self.workers, algorithm.name, chain.settings, data)
+        if following and hasattr(following.load(), "guide"):
+            advice = _instance(following, chain.settings).guide(context, values["data"])
+            for name in (name for name in advice if chain.settings.get(name) is None):
+                context.choose(name, advice[name])
+            chain.choose(context.chosen)
+        value = _instance(algorithm, chain.settings).run(context, **values)
+        chain.choose(context.chosen)
+        names = [*algorithm.uses]
+        if isinstance(value, Patterns):
+            # `via` has done its work once the steps are named, and measures come at the end.
+            spent = {"via"} if following is None else {"via", "measures"}
+            names += [name for name in route.run_uses if name not in spent]
+        settings = {name: chain.settings.get(name) for name in names}
+        parameters = self.catalog.parameters
+        settings = {k: v for k, v in settings.items() if v is not None or parameters[k].allows_none}
+        return _product(algorithm, settings, chain.chosen, inputs, context, value, started)
+
+
+def _instance(algorithm: Algorithm, settings: Mapping[str, Any]) -> Any:
+    try:
+        return algorithm.load()(**{name: settings.get(name) for name in algorithm.uses})
+    except TypeError as error:
+        raise OntologyError(
+            f"{algorithm.binding} does not fit {algorithm.name}: {error}"
+        ) from error
+
+
+def _product(
+    algorithm: Algorithm,
+    settings: Mapping[str, Any],
+    chosen: set[str],
+    inputs: Mapping[str, Product | Source],
+    context: StepContext,
+    value: Dataset | Patterns,
+    started: datetime,
+) -> Product:
+    earlier = {port: each for port, each in inputs.items() if isinstance(each, Product)}
+    if isinstance(value, Patterns):
+        output = Output(algorithm.produces or earlier["data"].step.output.kinds, len(value))
+    elif len(value):
+        output = Output(value.kinds, len(value), value.digest)
+    else:
+        raise DataError(" ".join(["The data has no rows.", *(note.text for note in context.notes)]))
+    step = Step(
+        id=os.urandom(16).hex(),
+        algorithm=algorithm.name,
+        algorithm_iri=algorithm.iri,
+        implementation=algorithm.binding,
+        version=VERSION,
+        settings=settings,
+        chosen=frozenset(chosen.intersection(settings)),
+        inputs={port: each.step for port, each in earlier.items()},
+        files=tuple(f for each in inputs.values() if isinstance(each, Source) for f in each.files),
+        output=output,
+        notes=tuple(context.notes),
+        evaluations=context.evaluations,
+        started=started,
+        ended=datetime.now(UTC),
+    )
+    datasets = {key: data for each in earlier.values() for key, data in each.datasets.items()}
+    if isinstance(value, Dataset):
+        value = datasets[value.digest] = value.made_by(step)
+    return Product(step, value, datasets)
+
+
+def _traits(data: Dataset | None) -> frozenset[str]:
+    return data.kinds - {type(data).__name__} if data else frozenset()
+
+
+def _as_read(product: Product) -> Product:
+    """The data that a product started from."""
+    *_, first = product.step.chain()
+    digest = first.output.digest or ""
+    if digest not in product.datasets:
+        raise TaskError(f"The data of run {product.step.id[:8]} is not at hand.")
+    return replace(product, step=first, value=product.datasets[digest])

@@ -1,0 +1,71 @@
+"""Adds the measures that a run reports to its patterns."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
+
+import numpy as np
+import polars as pl
+
+from dmkit.catalog.catalog import Catalog
+from dmkit.catalog.scoring import Scorer
+from dmkit.engine.planner import named_measures
+from dmkit.model import notation
+from dmkit.model.patterns import COUNTS, Patterns
+from dmkit.model.step import Step
+
+_BLOCK = 1 << 15  # Rows at a time, so that a formula's intermediate arrays stay in the cache.
+
+
+def measured(catalog: Catalog, step: Step, patterns: Patterns, threads: int) -> Patterns:
+    """The patterns with their columns complete and in order: parts, counts, measures."""
+    (kind,) = (catalog.kinds[name] for name in step.output.kinds)
+    frame, counts = patterns.frame, patterns.counts
+    scorers = list(_scorers(catalog, step, patterns))
+    columns = [np.empty(len(frame)) for _ in scorers]
+
+    def fill(start: int) -> list[bool]:
+        rows = slice(start, start + _BLOCK)
+        block = {
+            name: each[rows].astype(np.float64) if np.ndim(each) else each
+            for name, each in counts.items()
+        }
+        for scorer, column in zip(scorers, columns, strict=True):
+            column[rows] = scorer(block)
+        return [bool(np.isnan(column[rows]).any()) for column in columns]
+
+    starts = range(0, max(len(frame), 1), _BLOCK)
+    with ThreadPoolExecutor(threads) as pool:
+        undefined = np.any(list((pool.map if len(starts) > 2 else map)(fill, starts)), axis=0)
+    frame = frame.hstack(
+        [
+            pl.Series(scorer.name, column, nan_to_null=bool(has_nan))
+            for scorer, column, has_nan in zip(scorers, columns, undefined, strict=True)
+        ]
+    )
+    first = [
+        name for name in (*notation.parts(kind.notation), *COUNTS, *kind.reports) if name in frame
+    ]
+    return patterns.with_frame(frame[list(dict.fromkeys([*first, *frame.columns]))])
+
+
+def makers(step: Step) -> list[Step]:
+    """The step that found a run's patterns, and those that refined them."""
+    same = takewhile(lambda each: each.output.kinds == step.output.kinds, step.chain())
+    return list(same)[::-1]
+
+
+def _scorers(catalog: Catalog, step: Step, patterns: Patterns) -> Iterator[Scorer]:
+    """Those that settings name, and where the counts allow, the usual ones and the user's own."""
+    (kind,) = step.output.kinds
+    steps, settings = makers(step), step.all_settings
+    asked = [name for each in steps for name in named_measures(catalog, each.settings)]
+    algorithms = (catalog.algorithms.get(each.algorithm) for each in steps)
+    usual = [*catalog.kinds[kind].reports, *(name for a in algorithms if a for name in a.reports)]
+    own = [name for name, measure in catalog.measures.items() if measure.from_user]
+    for name in dict.fromkeys([*usual, *asked, *own]):
+        measure = catalog.measures[name]
+        if name not in patterns.frame and (name in asked or measure.formula or measure.binding):
+            scorer = Scorer(catalog, measure, settings)
+            if name in asked or scorer.needs <= patterns.counts.keys():
+                yield scorer

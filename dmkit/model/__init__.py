@@ -1,0 +1,1 @@
+"""Plain values, and the contract between the dispatcher and an algorithm."""

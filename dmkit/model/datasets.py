@@ -1,0 +1,101 @@
+"""The data that algorithms mine."""
+
+import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from dmkit.model.digest import digest
+from dmkit.model.items import Items
+from dmkit.model.ragged import flatten
+from dmkit.model.step import Step
+
+_TRAITS = {"time": "DatedData", "customer": "CustomerData", "period": "PeriodData"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Rows to mine. The name of each subclass is its data kind in the ontology.
+
+    `about` tells more of each row, in any of these columns: `key` (String, such as an invoice
+    number), `time` (Datetime in microseconds, without zone), `customer` (String) and `period`
+    (an Enum whose categories are the periods in order). The dispatcher sets `origin`.
+    """
+
+    frame: pl.DataFrame
+    items: Items = field(default_factory=lambda: Items.of([]))
+    about: pl.DataFrame = field(default_factory=pl.DataFrame)
+    origin: Step | None = None
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __repr__(self) -> str:
+        return f"<dmkit data: {self.extent}>"
+
+    @property
+    def extent(self) -> str:
+        return f"{len(self):,} {type(self).__name__.lower()} of {len(self.items):,} items"
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        traits = (_TRAITS[name] for name in self.about.columns if name in _TRAITS)
+        return frozenset({type(self).__name__, *traits})
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.frame, self.items.frame, self.about, facts=type(self).__name__)
+
+    def made_by(self, origin: Step) -> Self:
+        """The same data with its provenance, and with what has been computed of it so far."""
+        twin = copy.copy(self)
+        vars(twin)["origin"] = origin
+        return twin
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The rows at these positions, with the same dictionary."""
+        about = self.about[rows] if self.about.width else self.about
+        return replace(self, frame=self.frame[rows], about=about, origin=None)
+
+
+class Baskets(Dataset):
+    """`frame` has one column, `items`: each basket's distinct items in ascending order."""
+
+    @classmethod
+    def of(
+        cls, items: Items, codes: np.ndarray, offsets: np.ndarray, about: pl.DataFrame | None = None
+    ) -> Self:
+        frame = items.column(codes, offsets).to_frame("items")
+        return cls(frame, items, pl.DataFrame() if about is None else about)
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """The int32 codes and int64 offsets. Kernels must not write to them."""
+        return flatten(self.frame["items"])
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many baskets hold each item."""
+        return np.bincount(self.arrays[0], minlength=len(self.items))
+
+
+class Table(Dataset):
+    """A nominal column is an Enum with ascending categories, a numeric one is Float64.
+
+    Null is a missing value. `items` is empty: each method makes its own conditions.
+    """
+
+    @property
+    def extent(self) -> str:
+        return f"{len(self):,} rows of {self.frame.width:,} columns"
+
+
+class Sequences(Dataset):
+    """`frame` has `events`, a list of baskets for each sequence, and `times`, ascending.
+
+    A time is an Int64: microseconds where `about` has a `time` (that of the first event),
+    and otherwise a plain number.
+    """

@@ -1,0 +1,40 @@
+"""Between polars list columns and the flat arrays that kernels work on.
+
+List `i` is `values[offsets[i]:offsets[i + 1]]`.
+"""
+
+import nanoarrow
+import numpy as np
+import polars as pl
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def list_column(values: np.ndarray, *offsets: np.ndarray) -> pl.Series:
+    """Numbers nested once for each array of offsets, innermost first, without a copy."""
+    leaf = getattr(nanoarrow, values.dtype.name)()
+    array = nanoarrow.c_array_from_buffers(leaf, len(values), [None, np.ascontiguousarray(values)])
+    for level in offsets:
+        array = nanoarrow.c_array_from_buffers(
+            nanoarrow.large_list(array.schema),
+            len(level) - 1,
+            [None, np.ascontiguousarray(level, np.int64)],
+            children=[array],
+        )
+    return pl.Series(array)
+
+
+def unnest(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The elements of a list column, and its offsets. A null list counts as empty."""
+    elements = column.explode(empty_as_null=False, keep_nulls=False)
+    return elements, offsets_of(column.list.len().fill_null(0).to_numpy())
+
+
+def flatten(column: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The int32 codes and the int64 offsets of a column of item lists."""
+    elements, offsets = unnest(column)
+    return elements.to_physical().to_numpy().astype(np.int32), offsets

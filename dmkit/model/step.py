@@ -1,0 +1,70 @@
+"""The provenance of a result: what each step did, without the data itself."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+
+class File(NamedTuple):
+    name: str
+    size: int
+    sha256: str
+
+
+class Note(NamedTuple):
+    """Something that a step tells the user: what it dropped, a bound it met, or any remark."""
+
+    text: str
+    kind: Literal["remark", "dropped", "bound"] = "remark"
+    amount: int | None = None
+
+
+class Output(NamedTuple):
+    """What a step made: its kinds in the ontology, its rows, and for a data set its digest."""
+
+    kinds: frozenset[str]
+    size: int
+    digest: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One execution of one algorithm. Its inputs are the steps that came before it."""
+
+    id: str
+    algorithm: str
+    algorithm_iri: str
+    implementation: str
+    version: str
+    settings: Mapping[str, Any]
+    chosen: frozenset[str]
+    inputs: Mapping[str, "Step"]
+    files: tuple[File, ...]
+    output: Output
+    notes: tuple[Note, ...]
+    evaluations: Mapping[str, float]
+    started: datetime
+    ended: datetime
+
+    def history(self) -> list["Step"]:
+        """Every step that led here, each once and after its inputs, and last this one."""
+        steps = {step.id: step for each in self.inputs.values() for step in each.history()}
+        return [*steps.values(), self]
+
+    def chain(self) -> Iterator["Step"]:
+        """This step, then those that its main input passed through, back to the reading."""
+        yield self
+        if "data" in self.inputs:
+            yield from self.inputs["data"].chain()
+
+    @property
+    def data_digest(self) -> str:
+        """The digest of the nearest data set in the chain: what patterns were counted on."""
+        return next(step.output.digest for step in self.chain() if step.output.digest)
+
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        """The settings of the whole chain. Where two steps have one, the later counts."""
+        steps = reversed(list(self.chain()))
+        return {name: value for step in steps for name, value in step.settings.items()}

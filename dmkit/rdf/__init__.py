@@ -1,0 +1,1 @@
+"""Tasks and records, to and from RDF."""

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "oracle(*names): compares these algorithms with an oracle")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("DMKIT_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"A skip is a failure here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def public():
+    """The folder that holds the public data/, reference/ and vocabularies/."""
+    if not os.environ.get("DMKIT_PUBLIC_DATA"):
+        pytest.skip("DMKIT_PUBLIC_DATA is not set")
+    return Path(os.environ["DMKIT_PUBLIC_DATA"])
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parent.parent / "examples"

@@ -1,0 +1,1 @@
+"""Slow, obvious versions of the algorithms, on sets and fractions. None imports dmkit."""
