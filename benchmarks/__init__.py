@@ -1,0 +1,1 @@
+"""Times dmkit against its peers. See README.md in this folder."""
