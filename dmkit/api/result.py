@@ -8,12 +8,11 @@ import polars as pl
 
 from dmkit.catalog.catalog import Catalog, load
 from dmkit.engine.dispatcher import Dispatcher
-from dmkit.engine.measuring import makers
 from dmkit.engine.workers import Threads
-from dmkit.model import notation
 from dmkit.model.datasets import Dataset
 from dmkit.model.record import Record
 from dmkit.model.task import Task
+from dmkit.report.ranking import best
 
 if TYPE_CHECKING:
     import rdflib
@@ -49,7 +48,7 @@ class Run:
     @property
     def algorithm(self) -> str:
         """The algorithm that found the patterns."""
-        return makers(self.record.step)[0].algorithm
+        return self.record.step.makers()[0].algorithm
 
     @property
     def task(self) -> Task:
@@ -69,7 +68,7 @@ class Run:
     @property
     def evaluations(self) -> dict[str, float]:
         """Figures for the result as a whole, such as a classifier's accuracy."""
-        return {k: v for step in makers(self.record.step) for k, v in step.evaluations.items()}
+        return {k: v for step in self.record.step.makers() for k, v in step.evaluations.items()}
 
     def to_polars(self) -> pl.DataFrame:
         return self.record.patterns.frame.clone()
@@ -82,21 +81,7 @@ class Run:
 
     def best(self, size: int = 20) -> pl.DataFrame:
         """The leading patterns: by the algorithm's measure, unless they are in order already."""
-        frame, steps = self.record.patterns.frame, makers(self.record.step)
-        algorithm = self.catalog.algorithms.get(steps[0].algorithm)
-        name = algorithm.ranks_by if algorithm else None
-        if name is None or any("quality" in step.settings for step in steps):
-            return frame.head(size)
-        parts = notation.parts(self.catalog.kinds[self.record.pattern_type].notation)
-        merit = pl.col(name) * self.catalog.measures[name].sign
-        if (
-            len(frame) > size
-            and (worst := frame.select(merit.top_k(size).min()).item()) is not None
-        ):
-            frame = frame.filter((merit >= worst) | (merit.count() < size))
-        length = pl.sum_horizontal(pl.col(parts).list.len())
-        order = [-merit, length, *(pl.col(part).to_physical() for part in parts)]
-        return frame.sort(order, nulls_last=True, maintain_order=True).head(size)
+        return best(self.record, self.catalog, size)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write a file in the format that its extension names. A failure leaves no part of it."""
@@ -133,5 +118,5 @@ class Run:
         return self._operation("recommend")(self.record, basket, **options)
 
     def _operation(self, name: str) -> Any:
-        algorithms = (step.algorithm_iri for step in makers(self.record.step))
+        algorithms = (step.algorithm_iri for step in self.record.step.makers())
         return self.catalog.operation(name, self.record.pattern_type, algorithms)

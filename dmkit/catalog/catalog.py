@@ -237,12 +237,14 @@ class Catalog:
             iri,
             *(each for each in self._super(iri) if not each.startswith("http://www.w3.org/")),
         ]
+        shown = (self.graph.value(each, "dm:shows") for each in lineage)
         notations = (self.graph.value(each, "dm:notation") for each in lineage)
         reports = (name for each in reversed(lineage) for name in self._names(each, "dm:reports"))
         return Kind(
             **self._term(iri, "-"),
             lineage=tuple(map(local_name, lineage)),
             notation=next(filter(None, notations), ""),
+            shows=tuple(next(filter(None, shown), "").split()),
             reports=tuple(dict.fromkeys(reports)),
         )
 

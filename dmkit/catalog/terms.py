@@ -95,6 +95,7 @@ class Kind(Term):
 
     lineage: tuple[str, ...]
     notation: str
+    shows: tuple[str, ...]
     reports: tuple[str, ...]
 
 

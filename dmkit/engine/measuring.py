@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -49,16 +48,10 @@ def measured(catalog: Catalog, step: Step, patterns: Patterns, threads: int) -> 
     return patterns.with_frame(frame[list(dict.fromkeys([*first, *frame.columns]))])
 
 
-def makers(step: Step) -> list[Step]:
-    """The step that found a run's patterns, and those that refined them."""
-    same = takewhile(lambda each: each.output.kinds == step.output.kinds, step.chain())
-    return list(same)[::-1]
-
-
 def _scorers(catalog: Catalog, step: Step, patterns: Patterns) -> Iterator[Scorer]:
     """Those that settings name, and where the counts allow, the usual ones and the user's own."""
     (kind,) = step.output.kinds
-    steps, settings = makers(step), step.all_settings
+    steps, settings = step.makers(), step.all_settings
     asked = [name for each in steps for name in named_measures(catalog, each.settings)]
     algorithms = (catalog.algorithms.get(each.algorithm) for each in steps)
     usual = [*catalog.kinds[kind].reports, *(name for a in algorithms if a for name in a.reports)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 
@@ -57,6 +58,11 @@ class Step:
         yield self
         if "data" in self.inputs:
             yield from self.inputs["data"].chain()
+
+    def makers(self) -> list["Step"]:
+        """The step that found these patterns, then those that refined them."""
+        same = takewhile(lambda each: each.output.kinds == self.output.kinds, self.chain())
+        return list(same)[::-1]
 
     @property
     def data_digest(self) -> str:
