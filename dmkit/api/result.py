@@ -100,7 +100,7 @@ class Run:
         """Ask this run and the ontology. See `Store.query`."""
         from dmkit.store.sparql import answer, in_memory
 
-        return answer(in_memory(self.record, self.catalog), sparql)
+        return answer(in_memory(self.catalog, self.record), sparql)
 
     def evaluate(self, data: Any) -> "Run":
         """The same patterns, counted on other data, as a new run."""

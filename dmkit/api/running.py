@@ -6,7 +6,7 @@ from typing import Any
 
 from dmkit.api.result import Run
 from dmkit.catalog import sources
-from dmkit.catalog.catalog import Catalog, load
+from dmkit.catalog.catalog import load
 from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.workers import Threads
 from dmkit.model.task import Task
@@ -24,17 +24,10 @@ def run(
     lines = {line for each in extensions for line in each.splitlines(keepends=True)}
     catalog = load("".join(sorted(lines)))
     if not isinstance(task, Task):
-        task = described(catalog, task)
+        from dmkit.rdf.tasks import read_task
+
+        task = read_task(task, catalog)
     return Run(Dispatcher(catalog, Threads(threads)).record(_with_records(task)))
-
-
-def described(catalog: Catalog, description: Any) -> Task:
-    from dmkit.rdf.tasks import read_task
-
-    ports = {port.iri: port.name for port in catalog.ports.values()}
-    settings = {each.property: each.name for each in catalog.parameters.values()}
-    goals = [goal.iri for goal in catalog.goals.values()]
-    return read_task(description, ports, settings, goals)
 
 
 def _earlier(task: Any) -> list[Any]:

@@ -119,6 +119,14 @@ class Catalog:
         """A goal or an algorithm."""
         return find("goal or algorithm", name, {**self.goals, **self.algorithms})
 
+    def named_measures(self, settings: Mapping[str, Any]) -> list[str]:
+        """The measures that some settings ask for or rank by."""
+        names: list[str] = []
+        for name, value in settings.items():
+            if value and name in self.parameters and self.parameters[name].datatype == "Measure":
+                names += [value] if isinstance(value, str) else value
+        return names
+
     def is_a(self, kind: str, other: str) -> bool:
         return other in self.kinds[kind].lineage
 

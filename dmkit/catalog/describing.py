@@ -3,7 +3,7 @@
 from typing import Any
 
 from dmkit.catalog.catalog import Catalog
-from dmkit.catalog.terms import Term, Use
+from dmkit.catalog.terms import Algorithm, Measure, Parameter, Term, Use
 
 
 def methods(catalog: Catalog) -> list[Term]:
@@ -19,10 +19,9 @@ def value_text(value: Any) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def allowed(use: Use) -> str:
-    parameter = use.parameter
+def allowed(parameter: Parameter) -> str:
     values = ", ".join(parameter.choices) or str(parameter.range)
-    return f"{values}, or none" if parameter.allows_none else values
+    return ", or ".join(filter(None, [values, "none" * parameter.allows_none]))
 
 
 def fallback(use: Use) -> str:
@@ -36,5 +35,38 @@ def fallback(use: Use) -> str:
 
 
 def explained(use: Use) -> str:
-    terms = "; ".join(filter(None, [allowed(use), fallback(use)]))
+    terms = "; ".join(filter(None, [allowed(use.parameter), fallback(use)]))
     return f"{use.parameter.definition} [{terms}]" if terms else use.parameter.definition
+
+
+def facts(catalog: Catalog, term: Term) -> dict[str, str]:
+    """What the ontology says of a term, beside its definition and its parameters."""
+    algorithms = catalog.algorithms.values()
+    found: dict[str, Any]
+    if isinstance(term, Algorithm):
+        found = {
+            "Goal": term.goals,
+            "Needs": sorted(catalog.kinds[kind].label for kind in term.needs),
+            "Gives": sorted(catalog.kinds[kind].label for kind in term.produces),
+            "Reports": term.reports,
+            **{key.capitalize(): labels for key, labels in term.traits.items()},
+        }
+    elif isinstance(term, Measure):
+        found = {
+            "Formula": term.formula,
+            "Range": str(term.range),
+            "Better": "higher" if term.sign > 0 else "lower",
+            "Under independence": term.independence,
+            "Bound": term.bound,
+            "Reported by": [each.name for each in algorithms if term.name in each.reports],
+        }
+    elif isinstance(term, Parameter):
+        uses = {each.name: each.uses[term.name] for each in algorithms if term.name in each.uses}
+        if term.name in catalog.run_parameters:
+            uses["every run"] = catalog.run_parameters[term.name]
+        users = [f"{name} ({fallback(use) or 'optional'})" for name, use in uses.items()]
+        found = {"Values": allowed(term), "Used by": users}
+    else:
+        found = {"Algorithms": [each.name for each in algorithms if term.name in each.goals]}
+    found["Source"] = term.citation
+    return {k: v if isinstance(v, str) else ", ".join(v) for k, v in found.items() if v}

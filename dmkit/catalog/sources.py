@@ -24,9 +24,13 @@ _OF_A_MEASURE = (
 )
 
 
+def files() -> list[Path]:
+    return sorted(FOLDER.rglob("*.ttl"))
+
+
 def installed() -> list[Triple]:
     """The triples whose bindings are trusted."""
-    return [triple for path in sorted(FOLDER.rglob("*.ttl")) for triple in _read(path)]
+    return [triple for path in files() for triple in _read(path)]
 
 
 def named_queries() -> dict[str, Path]:

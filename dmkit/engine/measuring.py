@@ -8,7 +8,6 @@ import polars as pl
 
 from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.scoring import Scorer
-from dmkit.engine.planner import named_measures
 from dmkit.model import notation
 from dmkit.model.patterns import COUNTS, Patterns
 from dmkit.model.step import Step
@@ -52,7 +51,7 @@ def _scorers(catalog: Catalog, step: Step, patterns: Patterns) -> Iterator[Score
     """Those that settings name, and where the counts allow, the usual ones and the user's own."""
     (kind,) = step.output.kinds
     steps, settings = step.makers(), step.all_settings
-    asked = [name for each in steps for name in named_measures(catalog, each.settings)]
+    asked = [name for each in steps for name in catalog.named_measures(each.settings)]
     algorithms = (catalog.algorithms.get(each.algorithm) for each in steps)
     usual = [*catalog.kinds[kind].reports, *(name for a in algorithms if a for name in a.reports)]
     own = [name for name, measure in catalog.measures.items() if measure.from_user]

@@ -34,15 +34,7 @@ class Request:
     @cached_property
     def measures(self) -> list[str]:
         """The measures that the settings name."""
-        return named_measures(self.catalog, self.settings)
-
-
-def named_measures(catalog: Catalog, settings: Mapping[str, Any]) -> list[str]:
-    names: list[str] = []
-    for name, value in settings.items():
-        if value and name in catalog.parameters and catalog.parameters[name].datatype == "Measure":
-            names += [value] if isinstance(value, str) else value
-    return names
+        return self.catalog.named_measures(self.settings)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,13 @@ def list_column(values: np.ndarray, *offsets: np.ndarray) -> pl.Series:
     return pl.Series(array)
 
 
+def binary_column(rows: np.ndarray) -> pl.Series:
+    """The bytes of each row of a contiguous matrix."""
+    schema = nanoarrow.fixed_size_binary(rows.shape[1] * rows.itemsize)
+    buffers = [None, rows.view(np.uint8).ravel()]
+    return pl.Series(nanoarrow.c_array_from_buffers(schema, len(rows), buffers))
+
+
 def unnest(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The elements of a list column, and its offsets. A null list counts as empty."""
     elements = column.explode(empty_as_null=False, keep_nulls=False)

@@ -1,0 +1,82 @@
+"""`dmkit query`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from dmkit.api.store import Store
+from dmkit.catalog import sources
+from dmkit.cli import options
+from dmkit.cli.terminal import say, show, table, visible
+from dmkit.model.vocabulary import PREFIXES
+
+
+@click.command()
+@click.argument("query", required=False)
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@options.store
+def command(query: str | None, form: str, store: Store) -> None:
+    """Ask all stored runs and the ontology with SPARQL.
+
+    QUERY is SPARQL text, a file, or the name of a query. Without it, the names are listed.
+    The usual prefixes need no declaration.
+    """
+    from dmkit.store.sparql import answer
+
+    if query is None:
+        named = sources.named_queries().items()
+        purposes = (
+            (name, path.read_text("utf-8").splitlines()[0].lstrip("# ")) for name, path in named
+        )
+        return table(["query", "finds"], purposes)
+    if not len(store):
+        say(f"There are no runs in {store.path}, so only the ontology answers.")
+    with _interruptible(), store.database() as database:
+        if form == "json":
+            return _print_json(database, query)
+        result = answer(database, query)
+    if isinstance(result, bool):
+        show(str(result).lower())
+    elif form == "csv":
+        from dmkit.export.tables import inert
+
+        text = inert(result).write_csv()
+        click.echo(
+            "\n".join(map(visible, text.split("\n"))) if sys.stdout.isatty() else text.encode(),
+            nl=False,
+        )
+    else:
+        rows = ([_shortened(value) for value in row] for row in result.iter_rows())
+        table(result.columns, rows, whole_in_pipe=True)
+
+
+def _print_json(database: Any, query: str) -> None:
+    """SPARQL's own JSON for results, and JSON-LD for triples."""
+    from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat
+
+    from dmkit.store.sparql import query_text, solutions
+
+    result = solutions(database, query_text(query))
+    syntax: Any = RdfFormat.JSON_LD if isinstance(result, QueryTriples) else QueryResultsFormat.JSON
+    click.echo(result.serialize(format=syntax))
+
+
+def _shortened(value: Any) -> Any:
+    for prefix, namespace in PREFIXES.items():
+        if isinstance(value, str) and value.startswith(namespace):
+            return f"{prefix}:{value.removeprefix(namespace)}"
+    return value
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Oxigraph does not return to Python during a query, so Ctrl-C must end the process."""
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

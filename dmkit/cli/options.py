@@ -1,0 +1,75 @@
+"""Options that several commands share, and those that come from the ontology."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dmkit.api.store import Store
+
+if TYPE_CHECKING:
+    from dmkit.catalog.terms import Use
+
+FILE = click.Path(path_type=Path)
+
+store = click.option(
+    "--store",
+    metavar="DIR",
+    callback=lambda context, option, path: Store(path),
+    help="The folder of runs. [default: $DMKIT_STORE, or .dmkit]",
+)
+show = click.option(
+    "--show",
+    type=click.IntRange(0),
+    default=20,
+    metavar="N",
+    help="How many patterns to print. [default: 20]",
+)
+ontology = click.option(
+    "--ontology", type=FILE, metavar="FILE", help="A Turtle file with measures of your own."
+)
+
+
+def output(required: bool = False) -> Callable[..., Any]:
+    from dmkit.export.files import WRITERS
+
+    text = f"Write all patterns to a file: {' '.join(WRITERS)}"
+    return click.option("-o", "--output", type=FILE, metavar="FILE", required=required, help=text)
+
+
+def running(command: Any) -> Any:
+    """The options of a command that makes a run."""
+    no_store = click.option("--no-store", is_flag=True, help="Do not record the run.")
+    threads = click.option("--threads", type=int, metavar="N", help="[default: one for each core]")
+    for option in (output(), show, store, no_store, ontology, threads):
+        command = option(command)
+    return command
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def setting(use: "Use") -> click.Option:
+    """The option for a parameter. It only collects text: the catalog checks the value."""
+    from dmkit.catalog.describing import explained
+
+    parameter, text = use.parameter, explained(use)
+    name = flag(parameter.name)
+    if parameter.datatype == "boolean":
+        return click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text)
+    if parameter.many:
+        return click.Option([name], multiple=True, callback=_listed, metavar="A,B", help=text)
+    metavar = {"decimal": "X", "integer": "N", "string": "TEXT"}.get(parameter.datatype, "NAME")
+    return click.Option([name], metavar=metavar, help=text)
+
+
+def _listed(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    """Commas part the values, as in a line of CSV, and the option may be repeated."""
+    rows = csv.reader(texts, skipinitialspace=True)
+    try:
+        return [value for row in rows for value in row] or None
+    except csv.Error:
+        raise click.BadParameter("put a value that holds a line break in double quotes") from None

@@ -1,0 +1,51 @@
+"""A run in brief: what each step did, and a narrow table of the best patterns."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from dmkit.catalog.catalog import Catalog
+from dmkit.catalog.describing import value_text
+from dmkit.model import notation
+from dmkit.model.patterns import COUNTS
+from dmkit.model.record import Record
+from dmkit.model.step import Step
+from dmkit.report.ranking import best
+from dmkit.report.text import flat, labels, pattern_text
+
+
+def account(record: Record, catalog: Catalog) -> Iterator[str]:
+    """A line for each step with its settings and its output, and under it one for each note."""
+    said: dict[str, object] = {name: use.default for name, use in catalog.run_parameters.items()}
+    for step in record.step.history():
+        fresh = {k: v for k, v in step.settings.items() if v is not None and v != said.get(k)}
+        said |= fresh
+        given = [file.name for file in step.files[:3]]
+        given += [
+            f"{k}={value_text(v)}{' (chosen)' * (k in step.chosen)}" for k, v in fresh.items()
+        ]
+        yield f"{' '.join([step.algorithm, ', '.join(given)]).strip()}: {_made(step, catalog)}"
+        yield from (f"  {note.text}" for note in step.notes)
+        if step.evaluations:
+            yield "  " + ", ".join(
+                f"{name} {value:.3g}" for name, value in step.evaluations.items()
+            )
+
+
+def _made(step: Step, catalog: Catalog) -> str:
+    kinds = [catalog.kinds[kind] for kind in step.output.kinds if not catalog.is_a(kind, "Trait")]
+    noun = "rows" if kinds[0].label.startswith("a ") else kinds[0].label
+    return f"{step.output.size:,} {noun}"
+
+
+def narrow(record: Record, catalog: Catalog, size: int) -> pl.DataFrame:
+    """The best patterns as labelled text, with their type's columns and the measures asked for."""
+    kind, frame = catalog.kinds[record.pattern_type], best(record, catalog, size)
+    hidden = {*notation.parts(kind.notation), *COUNTS[1:], "pattern_type"}
+    usual = kind.shows or [name for name in frame.columns if name not in hidden]
+    own = (name for name, measure in catalog.measures.items() if measure.from_user)
+    asked = catalog.named_measures(record.step.all_settings)
+    names = [name for name in dict.fromkeys([*usual, *asked, *own]) if name in frame]
+    texts = labels(record.patterns.items)
+    columns = flat(record, catalog, frame.select(names), texts)
+    return columns.insert_column(0, pattern_text(record, catalog, frame, texts))
