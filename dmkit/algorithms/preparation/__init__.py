@@ -1,0 +1,1 @@
+"""Steps that make one data set from another."""

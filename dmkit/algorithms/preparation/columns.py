@@ -1,0 +1,69 @@
+"""Where to cut a numeric column, and which columns only name their rows."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from dmkit.model.contract import Context
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|key|index|row|number|uuid))$|[a-z](Id|ID|No)$"
+)
+_FEW_VALUES = 20
+
+
+def quantile_cuts(column: pl.Series, bins: int) -> np.ndarray:
+    """At most `bins` − 1 observed values, ascending, that part a column into even intervals.
+
+    An interval holds its upper end, so equal values stay together. A value with a bin's share of
+    the rows or more gets a bin of its own, as far as there are bins.
+
+    >>> quantile_cuts(pl.Series([0.0] * 8 + [1, 2, 3, 4, 5, 6]), 4).tolist()
+    [0.0, 2.0, 4.0]
+    """
+    values, counts = np.unique(column.drop_nulls().to_numpy(), return_counts=True)
+    if len(values) <= bins:
+        return values[:-1]
+    below = np.concatenate([[0], np.cumsum(counts)])
+    # An edge is a position between values; a run of values lies between two edges.
+    edges = {0, len(values)}
+    dominant = np.flatnonzero(counts * bins >= below[-1])
+    for position in dominant[np.argsort(-counts[dominant], kind="stable")].tolist():
+        if len(wider := edges | {position, position + 1}) <= bins + 1:
+            edges = wider
+    runs = list(pairwise(sorted(edges)))
+    sizes, widths = np.diff(below[sorted(edges)]), np.diff(sorted(edges))
+    shares = np.ones(len(runs), np.int64)
+    for _ in range(bins - len(runs)):
+        shares[np.argmax(np.where(shares < widths, sizes / shares, 0))] += 1
+    for (start, end), share in zip(runs, shares.tolist(), strict=True):
+        for left in range(share, 1, -1):
+            aim = below[start] + (below[end] - below[start]) / left
+            above = int(np.searchsorted(below, aim))
+            nearest = above - int(aim - below[above - 1] < below[above] - aim)
+            start = min(max(nearest, start + 1), end - left + 1)
+            edges.add(start)
+    return values[np.array(sorted(edges)[1:-1], np.int64) - 1]
+
+
+def is_identifier(column: pl.Series) -> bool:
+    """Whether a column tells rows apart rather than describes them.
+
+    That is text with many values, most of which no two rows share, or a column named like an
+    identifier in which no two rows share a value.
+    """
+    present = column.drop_nulls()
+    distinct = present.n_unique()
+    is_numeric = column.dtype.is_numeric()
+    if distinct == len(column) > 2 and _IDENTIFIER_NAME.search(column.name):
+        return not is_numeric or bool((present % 1 == 0).all())
+    return not is_numeric and distinct > max(_FEW_VALUES, len(present) / 2)
+
+
+def without_identifiers(context: Context, frame: pl.DataFrame) -> pl.DataFrame:
+    names = [column.name for column in frame if is_identifier(column)]
+    if names:
+        context.note(f"Left out the columns that identify rows: {', '.join(names)}.")
+    return frame.drop(names)

@@ -1,0 +1,129 @@
+"""Weka's ARFF format, dense and sparse."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from dmkit.model.errors import DataError, unknown
+from dmkit.readers.header import check_width
+from dmkit.readers.times import times
+
+MAX_CELLS = 500_000_000
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_BARE = r"""[^\s,'"{}%][^,\t{}%]*"""
+_START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
+_DATA = re.compile(r"^[ \t]*+@data\b.*\n", re.IGNORECASE | re.MULTILINE)
+_ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(\S.*)", re.IGNORECASE)
+_ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": "\r", **{f"\\{each}": each for each in "\\'\"%"}}
+_JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H"}
+_JAVA_DATES |= {"mm": "%M", "ss": "%S", ".SSS": "%.f", "'": ""}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    kind: str
+    values: list[str]
+    """A nominal attribute's values, or a date's format."""
+
+
+def is_arff(content: bytes) -> bool:
+    return bool(_START.match(content))
+
+
+def parse(text: str) -> tuple[list[str], list[pl.Series]]:
+    """The names and the columns. A nominal attribute is an Enum, whatever its values look like."""
+    start = _DATA.search(text)
+    if start is None:
+        raise DataError("The ARFF file has no @data line.")
+    declarations = (line.strip() for line in text[: start.start()].split("\n"))
+    attributes = [
+        _attribute(line)
+        for line in declarations
+        if line and not line.lower().startswith(("%", "@relation"))
+    ]
+    if not attributes:
+        raise DataError("The ARFF file has no @attribute line.")
+    check_width(len(attributes))
+    rows = (
+        pl.DataFrame({"text": text[start.end() :].split("\n")})
+        .with_row_index("line", text.count("\n", 0, start.end()) + 1)
+        .with_columns(pl.col("text").str.strip_chars())
+        .filter(pl.col("text") != "", ~pl.col("text").str.starts_with("%"))
+    )
+    if rows.height * len(attributes) > MAX_CELLS:
+        raise DataError(f"The ARFF file stands for more than {MAX_CELLS:,} values.")
+    cells = _cells(rows, len(attributes)).partition_by("position", as_dict=True)
+    columns = [_column(each, cells.get((i,)), rows["line"]) for i, each in enumerate(attributes)]
+    return [each.name for each in attributes], columns
+
+
+def _attribute(line: str) -> _Attribute:
+    match = _ATTRIBUTE.fullmatch(line)
+    if match is None:
+        raise DataError(f"{line[:80]!r} is not of the ARFF form '@attribute name type'.")
+    name, rest = _unquoted(pl.Series([match[1]]))[0], match[2]
+    if rest.startswith("{") and "}" in rest:
+        listed = pl.Series([rest[1 : rest.rindex("}")]]).str.extract_all(f"{_QUOTED}|{_BARE}")[0]
+        return _Attribute(name, "nominal", _unquoted(listed).unique(maintain_order=True).to_list())
+    kind, pattern = re.split(r"\b", rest, maxsplit=2)[1:] if rest[0].isalpha() else (rest, "")
+    if kind.lower() not in (kinds := ("numeric", "real", "integer", "string", "date")):
+        raise DataError(unknown(f"type of the ARFF attribute {name[:80]!r}:", kind, kinds))
+    return _Attribute(name, kind.lower(), [pattern.strip().strip("\"'")])
+
+
+def _cells(rows: pl.DataFrame, width: int) -> pl.DataFrame:
+    """The `row`, `position` and `value` of each cell that is written out."""
+    text, value = pl.col("text"), pl.col("value")
+    if len(weighted := rows.filter(text.str.contains(r",\s*\{\s*[\d.]+\s*\}$"))):
+        raise DataError(f"Line {weighted['line'][0]:,} has a weight. Weighted rows are not read.")
+    tokens = text.str.extract_all(rf"(\d+\s+)?({_QUOTED})|%.*|{_BARE}")
+    rows = rows.with_row_index("row").with_columns(
+        sparse=text.str.starts_with("{"),
+        value=tokens.list.filter(~pl.element().str.starts_with("%")),
+    )
+    if len(odd := rows.filter(~pl.col("sparse"), value.list.len() != width)):
+        line, found = odd["line"][0], len(odd["value"][0])
+        raise DataError(f"Line {line:,} has {found:,} values for {width:,} ARFF attributes.")
+    cells = rows.select("row", "line", "sparse", "value", position=pl.int_ranges(value.list.len()))
+    index = value.str.extract(r"^(\d+)\s+\S").cast(pl.Int64, strict=False)
+    cells = cells.explode("value", "position", empty_as_null=False).with_columns(
+        position=pl.when("sparse").then(index).otherwise("position"),
+        value=pl.when("sparse").then(value.str.replace(r"^\d+\s+", "")).otherwise(value),
+    )
+    if len(odd := cells.filter(pl.col("position").fill_null(width) >= width)):
+        raise DataError(f"Line {odd['line'][0]:,} has a value without an index below {width:,}.")
+    written = cells["value"].str.strip_chars()
+    return cells.with_columns(value=_unquoted(written).set(written == "?", None))
+
+
+def _column(attribute: _Attribute, cells: pl.DataFrame | None, lines: pl.Series) -> pl.Series:
+    # What a sparse row leaves out is zero, which for a nominal attribute is its first value.
+    zeros = {"nominal": next(iter(attribute.values), None), "string": None, "date": None}
+    texts = pl.repeat(zeros.get(attribute.kind, "0"), len(lines), dtype=pl.String, eager=True)
+    if cells is not None:
+        texts = texts.scatter(cells["row"], cells["value"])
+    if attribute.kind == "string":
+        return texts.cast(pl.Categorical)
+    if attribute.kind == "date":
+        pattern = re.sub("|".join(map(re.escape, _JAVA_DATES)), _strftime, attribute.values[0])
+        return times(texts.alias(attribute.name), pattern or None)
+    is_nominal = attribute.kind == "nominal"
+    column = texts.cast(pl.Enum(attribute.values) if is_nominal else pl.Float64, strict=False)
+    if len(odd := (column.is_null() & texts.is_not_null()).arg_true()):
+        raise DataError(
+            f"Line {lines[odd[0]]:,}: {texts[odd[0]][:80]!r} is not "
+            f"{'a declared value' if is_nominal else 'a number'} of {attribute.name[:80]!r}."
+        )
+    return column
+
+
+def _strftime(field: re.Match[str]) -> str:
+    return _JAVA_DATES[field[0]]
+
+
+def _unquoted(tokens: pl.Series) -> pl.Series:
+    inner = tokens.str.extract(r"""^['"](.*)['"]$""").str.replace_many(_ESCAPES)
+    return inner.fill_null(tokens.str.strip_chars())

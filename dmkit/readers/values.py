@@ -1,0 +1,75 @@
+"""Columns of cells as nominal values.
+
+Every column of text becomes an Enum first. Trimming it, and parsing numbers and times, is then
+work on its distinct values alone.
+"""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from dmkit.model.errors import DataError
+
+MARKERS = ("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "–", "—", "--", ".")
+"""What people write for a value that they lack, in lower case."""
+
+_SPREADSHEET_ERROR = r"^#(N/A|NV|VALUE!|DIV/0!|REF!|NUM!|NAME\?|NULL!)$"
+
+
+def tidied(texts: pl.Series) -> pl.Series:
+    """Without spaces at the ends, and with each accent in one Unicode form."""
+    return texts.str.strip_chars().str.strip_chars("\ufeff\u200b").str.normalize("NFC")
+
+
+def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
+    """An Enum of the tidied values in use, ascending. Blank and `missing` values are null."""
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        raise DataError(f"Column {column.name!r} holds {column.dtype}, not single values.")
+    if column.dtype.is_numeric():
+        column = column.fill_nan(None) if column.dtype.is_float() else column
+        distinct = column.drop_nulls().unique().sort()
+        codes = column.rank("dense") - 1
+    else:
+        column = _as_text(column)
+        distinct = column.drop_nulls().unique()
+        codes = column.cast(pl.Enum(distinct)).to_physical()
+    texts = tidied(_as_text(distinct))
+    kept = texts.filter(~texts.is_in(["", *missing])).unique().sort()
+    return texts.cast(pl.Enum(kept), strict=False).gather(codes).alias(column.name)
+
+
+def categories(column: pl.Series) -> pl.Series:
+    assert isinstance(column.dtype, pl.Enum)
+    return column.dtype.categories
+
+
+def spread(parsed: pl.Series, column: pl.Series) -> pl.Series:
+    """From a value for each category of an Enum column to a value for each of its rows."""
+    return parsed.gather(column.to_physical()).alias(column.name)
+
+
+def compacted(column: pl.Series) -> pl.Series:
+    """An Enum column without the categories that no row has."""
+    used = column.drop_nulls().unique().sort().cast(pl.String)
+    if len(used) == len(categories(column)):
+        return column
+    return spread(categories(column).cast(pl.Enum(used), strict=False), column)
+
+
+def is_marker(texts: pl.Series) -> pl.Series:
+    return texts.str.to_lowercase().is_in(MARKERS) | texts.str.contains(_SPREADSHEET_ERROR)
+
+
+def listing(names: Collection[str], most: int = 8) -> str:
+    shown = ", ".join(name[:60] for name in list(names)[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return (column + 0.0).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Duration:
+        return column.dt.to_string("polars")
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+    return column.cast(pl.String)
