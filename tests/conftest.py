@@ -38,3 +38,22 @@ def public():
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `dmkit` with these arguments in an empty folder, and checks its exit code."""
+    from click.testing import CliRunner
+
+    from dmkit.cli.main import dmkit
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DMKIT_STORE", raising=False)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def invoke(*arguments, code=0):
+        result = CliRunner().invoke(dmkit, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return invoke
