@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dmkit.api import mine
     from dmkit.api.objects import ontology
     from dmkit.api.reading import read_baskets, read_log, read_sequences, read_table
+    from dmkit.api.reporting import write_report
     from dmkit.api.result import Run
     from dmkit.api.running import run
     from dmkit.api.store import Store
@@ -39,6 +40,7 @@ _HOMES = {
     "read_sequences": "api.reading",
     "read_table": "api.reading",
     "run": "api.running",
+    "write_report": "api.reporting",
 }
 
 __all__ = [
@@ -63,6 +65,7 @@ __all__ = [
     "read_sequences",
     "read_table",
     "run",
+    "write_report",
 ]
 
 

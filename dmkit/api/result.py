@@ -28,9 +28,17 @@ class Run:
         return len(self.record.patterns)
 
     def __repr__(self) -> str:
-        kind = self.catalog.kinds[self.record.pattern_type]
-        heading = f"<dmkit run {self.id[:8]}: {len(self):,} {kind.label} by {self.algorithm}>"
+        heading = f"<dmkit run {self.id[:8]}: {self.extent} by {self.algorithm}>"
         return "\n".join([heading, *self.notes])
+
+    def _repr_html_(self) -> str:
+        from dmkit.report.html import notebook
+
+        return notebook(self.record, self.catalog)
+
+    @property
+    def extent(self) -> str:
+        return f"{len(self):,} {self.catalog.kinds[self.record.pattern_type].label}"
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -88,6 +96,21 @@ class Run:
         from dmkit.export.files import write
 
         write(self.record, self.catalog, path)
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
+        """The pictures that suit the patterns, as a matplotlib Figure.
+
+        With a path, the figure is also saved, as .svg, .png or .pdf.
+        """
+        from dmkit.export.files import replacing
+        from dmkit.report.drawing import figure, pictures
+
+        drawn = figure(pictures(self.record, self.catalog))
+        if path is not None:
+            image = drawn.image(os.path.splitext(path)[1])  # noqa: PTH122
+            with replacing(path) as file:
+                file.write(image)
+        return drawn
 
     def to_rdflib(self) -> "rdflib.Graph":
         import rdflib

@@ -38,9 +38,7 @@ def perform(
 
 def write(result: "Run", output: Path) -> None:
     result.write(output)
-    say(
-        f"Wrote {len(result):,} {result.catalog.kinds[result.record.pattern_type].label} to {output}."
-    )
+    say(f"Wrote {result.extent} to {output}.")
 
 
 def tell_steps(result: "Run", tell: Callable[[str], None]) -> None:
@@ -61,9 +59,7 @@ def print_best(result: "Run", size: int) -> None:
     if len(result) > size:
         measure = ranked_by(result.record, result.catalog)
         which = f"best {size} by {measure}" if measure else f"first {size}"
-        say(
-            f"These are the {which} of {len(result):,}. See more with --show N, or all with -o FILE."
-        )
+        say(f"These are the {which} of {len(result):,}. --show N prints more, -o FILE has all.")
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from dmkit.catalog.catalog import Catalog, find
@@ -21,7 +21,7 @@ from dmkit.model.errors import DataError, OntologyError, TaskError
 from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.source import Source
-from dmkit.model.step import Output, Step
+from dmkit.model.step import Output, Step, now
 from dmkit.model.task import Task
 from dmkit.model.version import VERSION
 
@@ -142,7 +142,7 @@ class Dispatcher:
             a for a in self.catalog.algorithms.values() if a.reads and a.produces <= data.kinds
         )
         context = StepContext(self.catalog, self.workers, reader.name, {}, None)
-        return _product(reader, {}, set(), {}, context, data, datetime.now(UTC))
+        return _product(reader, {}, set(), {}, context, data, now())
 
     def _read(self, request: Request, source: Source) -> tuple[Algorithm, Product]:
         reader, layout = choose_reader(request, source)
@@ -202,7 +202,7 @@ class Dispatcher:
         chain: _Chain,
         inputs: Mapping[str, Product | Source],
     ) -> Product:
-        started = datetime.now(UTC)
+        started = now()
         values = {port: v.value if isinstance(v, Product) else v for port, v in inputs.items()}
         main = inputs["data"]
         data = main.data if isinstance(main, Product) else None
@@ -264,7 +264,7 @@ def _product(
         notes=tuple(context.notes),
         evaluations=context.evaluations,
         started=started,
-        ended=datetime.now(UTC),
+        ended=now(),
     )
     datasets = {key: data for each in earlier.values() for key, data in each.datasets.items()}
     if isinstance(value, Dataset):

@@ -114,7 +114,7 @@ def candidates(request: Request, kinds: Kinds, reader: Algorithm | None = None) 
 
     for main in sorted(request.algorithms, key=is_put_back):
         if main.reads:
-            chains = [()] if main is reader else []
+            chains: list[Chain] = [()] if main is reader else []
         else:
             chains = [(*chain, main) for chain in leading_to(catalog, kinds, main.needs)]
         for chain in chains:

@@ -23,6 +23,7 @@ WRITERS = {
     ".csv": "dmkit.export.tables:write_csv",
     ".parquet": "dmkit.export.tables:write_parquet",
     ".json": "dmkit.export.tables:write_json",
+    ".html": "dmkit.report.html:write_html",
 }
 
 

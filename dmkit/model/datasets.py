@@ -36,6 +36,12 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<dmkit data: {self.extent}>"
 
+    def _repr_html_(self) -> str:
+        rows = self.frame.head(10).with_columns(
+            self.about.head(10).drop(self.frame.columns, strict=False)
+        )
+        return f"<p>{self.extent}</p>{rows._repr_html_()}"
+
     @property
     def extent(self) -> str:
         return f"{len(self):,} {type(self).__name__.lower()} of {len(self.items):,} items"

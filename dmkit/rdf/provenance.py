@@ -169,7 +169,7 @@ def _term(value: Any) -> Any:
     if isinstance(value, Decimal):
         return _typed(f"{value:f}", "decimal")
     if isinstance(value, datetime):
-        return _typed(value.isoformat(), "dateTime")
+        return _typed(value.isoformat(timespec="milliseconds"), "dateTime")
     return value if isinstance(value, NamedNode | Literal) else Literal(value)
 
 

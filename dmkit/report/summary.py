@@ -41,11 +41,18 @@ def _made(step: Step, catalog: Catalog) -> str:
 def narrow(record: Record, catalog: Catalog, size: int) -> pl.DataFrame:
     """The best patterns as labelled text, with their type's columns and the measures asked for."""
     kind, frame = catalog.kinds[record.pattern_type], best(record, catalog, size)
-    hidden = {*notation.parts(kind.notation), *COUNTS[1:], "pattern_type"}
-    usual = kind.shows or [name for name in frame.columns if name not in hidden]
+    usual = kind.shows or [name for name in frame.columns if name not in COUNTS[1:]]
     own = (name for name, measure in catalog.measures.items() if measure.from_user)
     asked = catalog.named_measures(record.step.all_settings)
-    names = [name for name in dict.fromkeys([*usual, *asked, *own]) if name in frame]
+    return readable(record, catalog, frame, [*usual, *asked, *own])
+
+
+def readable(
+    record: Record, catalog: Catalog, frame: pl.DataFrame, names: list[str]
+) -> pl.DataFrame:
+    """Some of a run's rows: each pattern as labelled text, then those of `names` that it has."""
+    spelled = {*notation.parts(catalog.kinds[record.pattern_type].notation), "pattern_type"}
+    names = [name for name in dict.fromkeys(names) if name in frame and name not in spelled]
     texts = labels(record.patterns.items)
     columns = flat(record, catalog, frame.select(names), texts)
-    return columns.insert_column(0, pattern_text(record, catalog, frame, texts))
+    return pl.DataFrame([pattern_text(record, catalog, frame, texts), *columns])

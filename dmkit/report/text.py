@@ -21,7 +21,7 @@ def pattern_text(
     record: Record, catalog: Catalog, frame: pl.DataFrame, texts: pl.Series
 ) -> pl.Series:
     """Each row's pattern in the notation of its type, with `texts[code]` for each item."""
-    kinds = frame["pattern_type"].unique() if "pattern_type" in frame else []
+    kinds = frame["pattern_type"].unique().to_list() if "pattern_type" in frame else []
     spelled = _spelled(catalog, record.pattern_type, frame.schema, texts)
     for kind in kinds:
         is_kind = pl.col("pattern_type") == kind

@@ -73,7 +73,7 @@ def test_an_unknown_algorithm_gets_the_nearest_name():
 
 
 def test_the_wrong_kind_of_data_is_named():
-    with pytest.raises(dmkit.TaskError, match="needs a table.*baskets"):
+    with pytest.raises(dmkit.TaskError, match=r"needs a table.*baskets"):
         dmkit.mine.cn2_sd(dmkit.read_baskets(BASKETS), target="p")
 
 

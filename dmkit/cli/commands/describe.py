@@ -29,7 +29,7 @@ def command(name: str | None, ontology: Path | None) -> None:
     found = []
     for group in groups:
         try:
-            found.append(find("name", name, group))  # type: ignore[arg-type, misc]
+            found.append(find("name", name, group))
         except TaskError:
             continue
     if not found:

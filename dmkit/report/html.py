@@ -1,0 +1,105 @@
+"""Runs as HTML: a report that works offline, and a notebook's display."""
+
+import base64
+import hashlib
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import IO, Any
+
+import jinja2
+import polars as pl
+from markupsafe import Markup
+
+from dmkit.catalog.catalog import Catalog
+from dmkit.catalog.describing import facts, value_text
+from dmkit.model.record import Record
+from dmkit.model.version import VERSION
+from dmkit.report.cells import cell, visible
+from dmkit.report.ranking import best, ranked_by
+from dmkit.report.summary import account, narrow, readable
+
+TABLE_ROWS = 1000
+_NOTEBOOK_ROWS = 10
+
+
+def write_html(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
+    file.write(report([(record, catalog)]).encode())
+
+
+def report(runs: Sequence[tuple[Record, Catalog]], served: bool = False) -> str:
+    """One page with a section for each run."""
+    return render("report.html", runs=[_section(*each) for each in runs], served=served)
+
+
+def notebook(record: Record, catalog: Catalog) -> str:
+    shown = narrow(record, catalog, _NOTEBOOK_ROWS)
+    return render(
+        "notebook.html", steps=account(record, catalog), table=shown, total=len(record.patterns)
+    )
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def _section(record: Record, catalog: Catalog) -> dict[str, Any]:
+    from dmkit.report.drawing import figure, pictures
+
+    step, frame = record.step, best(record, catalog, TABLE_ROWS)
+    table = readable(record, catalog, frame, frame.columns)
+    drawn = []
+    for picture in pictures(record, catalog):
+        image = figure([picture], titled=False).image(".svg")
+        drawn.append((picture, base64.b64encode(image).decode()))
+    measures = [catalog.measures[name] for name in table.columns if name in catalog.measures]
+    return {
+        "record": record,
+        "step": step,
+        "kind": catalog.kinds[record.pattern_type],
+        "algorithm": step.makers()[0].algorithm,
+        "algorithms": catalog.algorithms,
+        "files": [file for each in step.history() for file in each.files],
+        "evaluations": [
+            (catalog.evaluations[k], v) for s in step.makers() for k, v in s.evaluations.items()
+        ],
+        "pictures": drawn,
+        "table": table,
+        "ranked_by": ranked_by(record, catalog),
+        "columns": catalog.columns,
+        "measures": [(measure, facts(catalog, measure)) for measure in measures],
+    }
+
+
+def _rows(table: pl.DataFrame) -> Markup:
+    """A table's rows. A number carries its exact value, for sorting."""
+
+    def as_cell(value: Any) -> str:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return f"<td>{Markup.escape(cell(value))}</td>"
+        exact = str(value).replace("inf", "Infinity") if math.isinf(value) else value
+        return f'<td data-value="{exact}">{cell(value)}</td>'
+
+    return Markup("\n".join(f"<tr>{''.join(map(as_cell, row))}</tr>" for row in table.iter_rows()))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("dmkit.report")
+    templates = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    script = loader.get_source(templates, "tables.js")[0]
+    templates.globals.update(
+        version=VERSION,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    templates.filters.update(
+        cell=cell, visible=visible, rows=_rows, setting=value_text, thousands="{:,}".format
+    )
+    return templates

@@ -1,0 +1,1 @@
+"""The pictures for each kind of pattern. ontology/pictures.ttl binds them."""
