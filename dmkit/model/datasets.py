@@ -10,7 +10,7 @@ import polars as pl
 
 from dmkit.model.digest import digest
 from dmkit.model.items import Items
-from dmkit.model.ragged import flatten
+from dmkit.model.ragged import flatten, list_column, unnest
 from dmkit.model.step import Step
 
 _TRAITS = {"time": "DatedData", "customer": "CustomerData", "period": "PeriodData"}
@@ -105,3 +105,33 @@ class Sequences(Dataset):
     A time is an Int64: microseconds where `about` has a `time` (that of the first event),
     and otherwise a plain number.
     """
+
+    @classmethod
+    def of(cls, items: Items, lines: pl.DataFrame, size: int, about: pl.DataFrame) -> Self:
+        """`size` sequences from a `sequence` number, `time` and item `code` for each line.
+
+        Lines may come in any order, and repeat. Those with equal times are one event.
+        """
+        ordered = lines.select("sequence", "time", "code").unique().sort(pl.all())
+        sequences, times, codes = (column.to_numpy() for column in ordered)
+        opens = np.ones(len(codes) + 1, bool)
+        opens[1:-1] = (sequences[1:] != sequences[:-1]) | (times[1:] != times[:-1])
+        event_offsets = np.flatnonzero(opens)
+        offsets = np.searchsorted(sequences[opens[:-1]], np.arange(size + 1))
+        events = items.column(codes, event_offsets, offsets)
+        event_times = list_column(times[opens[:-1]].astype(np.int64), offsets)
+        return cls(pl.DataFrame({"events": events, "times": event_times}), items, about)
+
+    @cached_property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The int32 codes, each event's offset in them, and each sequence's offset in events."""
+        events, offsets = unnest(self.frame["events"])
+        return *flatten(events), offsets
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many sequences hold each item."""
+        codes, event_offsets, offsets = self.arrays
+        sequences = np.repeat(np.arange(len(self)), np.diff(event_offsets[offsets]))
+        pairs = pl.Series(sequences << 32 | codes).unique().to_numpy()
+        return np.bincount(pairs & 0xFFFFFFFF, minlength=len(self.items))

@@ -48,7 +48,7 @@ def _possible(source: Source, wanted: Collection[str], settings: Mapping[str, An
     grid = opened(source, *map(settings.get, ("encoding", "delimiter", "sheet"))).grid
     if not any(map(any, grid.head)):
         raise DataError(f"{name_of(source)} starts with {len(grid.head):,} empty rows.")
-    if isinstance(grid, Delimited) and _is_spmf(grid):
+    if isinstance(grid, Delimited) and is_spmf(grid):
         return ["sequences"]
     records = Records(grid, settings.get("header") is not False)
     if settings.get("basket") or settings.get("item"):
@@ -97,7 +97,7 @@ def _of_cells(
     return lines
 
 
-def _is_spmf(grid: Delimited) -> bool:
+def is_spmf(grid: Delimited) -> bool:
     rows = [row for row in grid.head if any(row) and not row[0].startswith(("#", "%", "@"))]
     return (
         bool(rows)

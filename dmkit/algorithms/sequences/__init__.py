@@ -1,0 +1,1 @@
+"""Patterns in the order of events."""

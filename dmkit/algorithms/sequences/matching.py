@@ -1,0 +1,62 @@
+"""Counts given sequential patterns on any sequences."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from dmkit.algorithms.counting import transposed
+from dmkit.algorithms.sequences.steps import steps_of
+from dmkit.algorithms.sequences.timeline import Constraints, Timeline
+from dmkit.kernels.sequence_matching import count_sequences
+from dmkit.model.contract import Context
+from dmkit.model.datasets import Dataset, Sequences
+from dmkit.model.errors import DataError
+from dmkit.model.patterns import Patterns
+
+_PATTERNS_A_JOB = 2_000
+
+
+class Matcher(NamedTuple):
+    """The arrays that `count_sequences` takes. The code past the last item holds nowhere."""
+
+    events: np.ndarray
+    item_offsets: np.ndarray
+    sequence_end: np.ndarray
+    window_start: np.ndarray
+    successor: np.ndarray
+    gap_start: np.ndarray
+
+    @classmethod
+    def of(cls, timeline: Timeline) -> "Matcher":
+        window_end, successor, gap_end = timeline.tables
+        every = np.arange(len(successor))
+        codes, event_offsets, _ = timeline.data.arrays
+        return cls(
+            *transposed(codes, event_offsets, len(timeline.data.items) + 1),
+            timeline.sequence_end,
+            np.searchsorted(window_end, every, "right"),
+            successor,
+            np.searchsorted(gap_end, every, "right"),
+        )
+
+    def count(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
+        return count_sequences(steps, offsets, *self, stop)
+
+
+def counts_on(
+    context: Context, patterns: Patterns, data: Dataset | None, events: pl.Series
+) -> np.ndarray:
+    """How many sequences hold each of `events`, with the items and constraints of `patterns`."""
+    if not isinstance(data, Sequences):
+        raise DataError("Sequential patterns can be counted only on sequences.")
+    matcher, stop = Matcher.of(Timeline(data, Constraints.of(patterns.facts))), context.stop
+    known = patterns.items.texts.cast(data.items.dtype, strict=False).to_physical()
+    codes = known.cast(pl.Int32).fill_null(len(data.items)).to_numpy()
+
+    def count(start: int) -> np.ndarray:
+        steps, offsets = steps_of(events.slice(start, _PATTERNS_A_JOB))
+        return matcher.count(2 * codes[steps >> 1] + (steps & 1), offsets, stop)
+
+    starts = range(0, max(len(events), 1), _PATTERNS_A_JOB)
+    return np.concatenate(context.map(count, starts, "counting"))
