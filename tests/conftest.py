@@ -16,6 +16,8 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    # Child processes test this checkout too, and share its compiled kernels.
+    os.environ["PYTHONPATH"] = str(config.rootpath)
     config.addinivalue_line("markers", "oracle(*names): compares these algorithms with an oracle")
 
 
