@@ -53,7 +53,9 @@ def test_every_link_leads_to_a_file(page):
 
 
 def test_generated_files_are_fresh():
-    stale = [path.name for path, text in generate.files().items() if path.read_text("utf-8") != text]
+    stale = [
+        path.name for path, text in generate.files().items() if path.read_text("utf-8") != text
+    ]
     assert not stale, "Run python docs/generate.py"
 
 

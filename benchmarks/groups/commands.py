@@ -26,5 +26,8 @@ _SMALL = "mine rules @groceries.csv --min-support 0.01 --min-confidence 0.5 -o r
 
 JOBS = [
     Job("command", "groceries at 1% to Turtle", _dmkit(_SMALL), [_IMPORTS], goal=1 / 2.5),
-    *(Job("command", each, _dmkit(each), [_IMPORTS], goal=1) for each in ("--help", "describe", "runs")),
+    *(
+        Job("command", each, _dmkit(each), [_IMPORTS], goal=1)
+        for each in ("--help", "describe", "runs")
+    ),
 ]

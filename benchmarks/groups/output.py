@@ -73,5 +73,7 @@ _OXIGRAPH, _RDFLIB = _peer("pyoxigraph", _oxigraph), _peer("rdflib", _rdflib)
 JOBS = [
     Job("Turtle", "100,000 rules", _ours(_MANY, ".ttl"), [_OXIGRAPH], goal=10, scales=True),
     Job("Turtle", "100,000 rules, against rdflib", _ours(_MANY, ".ttl"), [_RDFLIB], goal=100),
-    Job("report", "a million rules", _ours(_VERY_MANY, ".html"), [_ours(_VERY_MANY, ".ttl")], goal=1),
+    Job(
+        "report", "a million rules", _ours(_VERY_MANY, ".html"), [_ours(_VERY_MANY, ".ttl")], goal=1
+    ),
 ]

@@ -48,7 +48,8 @@ def joined(column: pl.Expr, dtype: Any, words: pl.Series, between: str = _BETWEE
     if isinstance(dtype.inner, pl.List):
         events = column.list.eval(joined(pl.element(), dtype.inner, words, between))
         return events.list.join(_BETWEEN_EVENTS)
-    return column.list.eval(pl.lit(words).gather(pl.element().to_physical())).list.join(between)
+    looked_up = pl.element().to_physical().map_batches(words.gather, pl.String, is_elementwise=True)
+    return column.list.eval(looked_up).list.join(between)
 
 
 def text(notation: str, frame: pl.DataFrame, items: Items) -> pl.Series:

@@ -2,7 +2,9 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,8 @@ from dmkit.model.record import Record
 from dmkit.model.vocabulary import DM
 from dmkit.rdf.names import PATTERNS, RUNS, PatternHashes, item_iri, used_codes
 
-_SLICE = 25_000
+_SLICE = 12_500
+_AHEAD = 2
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_%][A-Za-z0-9_%-]*")
 _ESCAPES = {"\\": "\\\\", '"': '\\"'} | {
     chr(c): f"\\u{c:04X}" for c in (*range(32), *range(127, 160), 0x2028, 0x2029)
@@ -39,10 +42,10 @@ class Findings:
         self._catalog, self._patterns = catalog, record.patterns
         self._type = record.pattern_type
         base = record.step.all_settings["item_base"]
-        self._run = f"<{RUNS}{record.step.id}>"
         self.prefixes = {
             "item": base,
             "pattern": PATTERNS,
+            "run": RUNS + record.step.id,
             "finding": f"{RUNS}{record.step.id}/finding/",
         }
         items = record.patterns.items
@@ -55,14 +58,23 @@ class Findings:
         self._words: dict[str, pl.Series] = {}
 
     def __iter__(self) -> Iterator[bytes]:
-        yield from map(_bytes, [self._items()])
-        for start in range(0, len(self._patterns), _SLICE):
-            frame = self._patterns.frame.slice(start, _SLICE).with_row_index("position", start + 1)
-            if "pattern_type" not in frame:
-                yield from map(_bytes, self._findings(self._type, frame))
-                continue
-            for (kind,), rows in frame.group_by("pattern_type", maintain_order=True):
-                yield from map(_bytes, self._findings(kind, rows.drop("pattern_type")))
+        """Pieces that hold whole statements. The next is made while the caller writes the last."""
+        with ThreadPoolExecutor(_AHEAD) as pool:
+            ahead: deque[Future[list[bytes]]] = deque()
+            yield _bytes(self._items())
+            for start in range(0, len(self._patterns), _SLICE):
+                ahead.append(pool.submit(self._slice, start))
+                if len(ahead) > _AHEAD:
+                    yield from ahead.popleft().result()
+            while ahead:
+                yield from ahead.popleft().result()
+
+    def _slice(self, start: int) -> list[bytes]:
+        frame = self._patterns.frame.slice(start, _SLICE).with_row_index("position", start + 1)
+        groups: Any = [((self._type,), frame)]
+        if "pattern_type" in frame:
+            groups = frame.partition_by("pattern_type", as_dict=True, include_key=False).items()
+        return [_bytes(lines) for (kind,), rows in groups for lines in self._findings(kind, rows)]
 
     def _items(self) -> pl.DataFrame:
         frame = self._patterns.items.frame[self._used]
@@ -76,11 +88,7 @@ class Findings:
         patterns = self._names(kind, frame)
         yield from self._pattern(kind, patterns, frame.select(parts))
         subjects = "finding:" + frame["position"].cast(pl.String)
-        head = [
-            " a dm:Finding ; dm:pattern ",
-            pl.lit(patterns),
-            f" ; prov:wasGeneratedBy {self._run}",
-        ]
+        head = [" a dm:Finding ; dm:pattern ", pl.lit(patterns), " ; prov:wasGeneratedBy run:"]
         yield from self._nodes(subjects, head, frame.drop(parts))
 
     def _names(self, kind: Kind, frame: pl.DataFrame) -> pl.Series:
@@ -151,9 +159,18 @@ def _fact(key: str, column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     """A predicate and a literal, or null where there is no value."""
     text = column.cast(pl.String)
     if dtype.is_float():
-        special = pl.when(column > 0).then(pl.lit("INF")).when(column < 0).then(pl.lit("-INF"))
-        number = pl.when(column.is_finite()).then(text).when(column.is_infinite()).then(special)
-        return pl.concat_str(pl.lit(f' ; {key} "'), number, pl.lit('"^^xsd:double'))
+        # Turtle takes a number for a double only if it has an exponent.
+        ending = (
+            pl.when(column.is_infinite())
+            .then(pl.lit('INF"^^xsd:double'))
+            .when(text.str.contains("e", literal=True))
+            .then(pl.lit(""))
+            .when(column.is_finite())
+            .then(pl.lit("e0"))
+        )
+        opening = pl.when(column > 0).then(pl.lit('"')).otherwise(pl.lit('"-'))
+        number = pl.when(column.is_infinite()).then(opening).otherwise(text)
+        return pl.concat_str(pl.lit(f" ; {key} "), number, ending)
     if dtype.is_integer() or dtype == pl.Boolean:
         return f" ; {key} " + text
     return pl.concat_str(pl.lit(f' ; {key} "'), _escaped(text), pl.lit('"'))

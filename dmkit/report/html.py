@@ -17,7 +17,7 @@ from dmkit.model.record import Record
 from dmkit.model.version import VERSION
 from dmkit.report.cells import cell, visible
 from dmkit.report.ranking import best, ranked_by
-from dmkit.report.summary import account, narrow, readable
+from dmkit.report.summary import account, foremost, narrow, readable
 
 TABLE_ROWS = 1000
 _NOTEBOOK_ROWS = 10
@@ -47,7 +47,7 @@ def _section(record: Record, catalog: Catalog) -> dict[str, Any]:
     from dmkit.report.drawing import figure, pictures
 
     step, frame = record.step, best(record, catalog, TABLE_ROWS)
-    table = readable(record, catalog, frame, frame.columns)
+    table = readable(record, catalog, frame, [*foremost(record, catalog), *frame.columns])
     drawn = []
     for picture in pictures(record, catalog):
         image = figure([picture], titled=False).image(".svg")

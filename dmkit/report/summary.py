@@ -20,11 +20,14 @@ def account(record: Record, catalog: Catalog) -> Iterator[str]:
     for step in record.step.history():
         fresh = {k: v for k, v in step.settings.items() if v is not None and v != said.get(k)}
         said |= fresh
-        given = [file.name for file in step.files[:3]]
-        given += [
-            f"{k}={value_text(v)}{' (chosen)' * (k in step.chosen)}" for k, v in fresh.items()
+        words = {name: f"{name}={value_text(value)}" for name, value in fresh.items()}
+        given = [
+            *(file.name for file in step.files[:3]),
+            *(words[k] for k in words if k not in step.chosen),
         ]
         yield f"{' '.join([step.algorithm, ', '.join(given)]).strip()}: {_made(step, catalog)}"
+        if chosen := [words[name] for name in words if name in step.chosen]:
+            yield f"  Chosen from the data: {' '.join(chosen)}"
         yield from (f"  {note.text}" for note in step.notes)
         if step.evaluations:
             yield "  " + ", ".join(
@@ -39,12 +42,16 @@ def _made(step: Step, catalog: Catalog) -> str:
 
 
 def narrow(record: Record, catalog: Catalog, size: int) -> pl.DataFrame:
-    """The best patterns as labelled text, with their type's columns and the measures asked for."""
-    kind, frame = catalog.kinds[record.pattern_type], best(record, catalog, size)
-    usual = kind.shows or [name for name in frame.columns if name not in COUNTS[1:]]
+    """The best patterns as labelled text, with the columns that matter most."""
+    return readable(record, catalog, best(record, catalog, size), foremost(record, catalog))
+
+
+def foremost(record: Record, catalog: Catalog) -> list[str]:
+    """The columns that a pattern type shows, and the measures that the user asked for."""
+    every = (name for name in record.patterns.frame.columns if name not in COUNTS[1:])
     own = (name for name, measure in catalog.measures.items() if measure.from_user)
     asked = catalog.named_measures(record.step.all_settings)
-    return readable(record, catalog, frame, [*usual, *asked, *own])
+    return [*(catalog.kinds[record.pattern_type].shows or every), *asked, *own]
 
 
 def readable(

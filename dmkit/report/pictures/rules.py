@@ -88,7 +88,7 @@ def _graph(subject: Subject, leading: pl.DataFrame) -> Picture:
         axes.set(xlim=(-1.05, 1.05), ylim=(1, 0))
         axes.axis("off")
 
-    caption = f"{subject.which(len(rules))} A box is a rule with its lift: the items on its left lead to those on its right."
+    caption = f"{subject.which(len(rules))} A box is a rule with its lift, read from left to right."
     return Picture(
         "Which items lead to which",
         caption,
