@@ -15,6 +15,7 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets, Dataset, Table
 from dmkit.model.errors import DataError
 from dmkit.model.items import Item, Items
+from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import flatten, offsets_of
 
 Ragged = tuple[np.ndarray, np.ndarray]
@@ -38,24 +39,34 @@ class ItemRows:
         wanted: np.ndarray | None = None,
     ) -> None:
         self.data, self.items, self._context = data, items, context
+        self._own = data if isinstance(data, Baskets) and data.items is items else None
         self._wanted = np.arange(len(items)) if wanted is None else wanted
 
     @classmethod
     def of(
         cls, data: Dataset, items: Items, *columns: pl.Series, context: Context | None = None
     ) -> "ItemRows":
-        """For the items in these columns alone. Any other then holds nowhere."""
+        """For the items in these columns alone. No other may then be counted."""
         used = sum(np.bincount(flatten(each)[0], minlength=len(items)) for each in columns)
         return cls(data, items, context, np.flatnonzero(used))
+
+    @classmethod
+    def behind(cls, context: Context, patterns: Patterns, *columns: pl.Series) -> "ItemRows":
+        """`of`, on the data that a step's input patterns were counted on."""
+        return cls.of(data_behind(context), patterns.items, *columns, context=context)
 
     @cached_property
     def lists(self) -> Ragged:
         """The ascending int32 rows of every item, and each item's offset in them."""
-        if not isinstance(self.data, Baskets | Table):
-            raise DataError("These patterns can be counted only on baskets or on a table.")
-        look_up = _in_baskets if isinstance(self.data, Baskets) else _in_table
+        if self._own is not None:
+            return transposed(*self._own.arrays, len(self.items))
         conditions = [Item(*row[1:]) for row in self.items.frame[self._wanted].iter_rows()]
-        found = list(look_up(self.data, conditions))
+        if isinstance(self.data, Baskets):
+            found = list(_in_baskets(self.data, conditions))
+        elif isinstance(self.data, Table):
+            found = list(_in_table(self.data, conditions))
+        else:
+            raise DataError("These patterns can be counted only on baskets or on a table.")
         sizes = np.zeros(len(self.items), np.int64)
         sizes[self._wanted] = [len(rows) for rows in found]
         return np.concatenate([_NOWHERE, *found], dtype=np.int32), offsets_of(sizes)
@@ -100,7 +111,7 @@ class ItemRows:
 
     @cached_property
     def _by_row(self) -> Ragged:
-        return transposed(*self.lists, len(self.data))
+        return transposed(*self.lists, len(self.data)) if self._own is None else self._own.arrays
 
     def _search(
         self, all_of: Ragged, any_of: Ragged, order: np.ndarray, pivots: np.ndarray, words: int
@@ -114,6 +125,15 @@ class ItemRows:
         jobs = zip(np.array_split(order, pieces), np.array_split(pivots, pieces), strict=True)
         counts, row_sets = zip(*context.map(job, jobs, "counting"), strict=True)
         return np.concatenate(counts), np.concatenate(row_sets)
+
+
+def data_behind(context: Context) -> Dataset:
+    """The data that a step's input patterns were counted on."""
+    if context.data is None:
+        raise DataError(
+            "This step needs the data of the run, which is not at hand. Recount the run on it."
+        )
+    return context.data
 
 
 def transposed(values: np.ndarray, offsets: np.ndarray, size: int) -> Ragged:
@@ -193,15 +213,15 @@ class _Column:
     def rows(self, item: Item) -> np.ndarray:
         if item.value is None:
             above = self.numbers >= -np.inf if item.lower is None else self.numbers > item.lower
-            return np.flatnonzero(
-                above if item.upper is None else above & (self.numbers <= item.upper)
-            )
-        value = item.value
-        if self.values.dtype.is_numeric():
-            value = pl.Series([value]).cast(pl.Float64, strict=False).item()
-        equal = self.groups.get(value, _NOWHERE)
+            within = above if item.upper is None else above & (self.numbers <= item.upper)
+            held = np.flatnonzero(within)
+        elif self.values.dtype.is_numeric():
+            number = pl.Series([item.value]).cast(pl.Float64, strict=False).item()
+            held = self.groups.get(number, _NOWHERE)
+        else:
+            held = self.groups.get(item.value, _NOWHERE)
         if not item.negated:
-            return equal
+            return held
         known = self.values.is_not_null().to_numpy(writable=True)
-        known[equal] = False
+        known[held] = False
         return np.flatnonzero(known)

@@ -44,6 +44,30 @@ def fisher_less(
     return fisher_greater(without, antecedent_count, lacking, rows)
 
 
+def hyper_confidence(**counts: ArrayLike) -> np.ndarray:
+    """The chance that independent sides occur together fewer than `count` times."""
+    return 0.0 - np.expm1(log_fisher_greater(**counts))
+
+
+def hyper_lift(
+    count: ArrayLike, antecedent_count: ArrayLike, consequent_count: ArrayLike, rows: ArrayLike
+) -> np.ndarray:
+    """The count over the 99th percentile of the count of independent sides."""
+    left, right, total = np.broadcast_arrays(antecedent_count, consequent_count, rows)
+    # By Cantelli's inequality the percentile is within ten deviations above the mean.
+    mean = left * (right / total)
+    low, high = (
+        np.floor(np.maximum(mean - 1 - np.sqrt(mean), 0)),
+        np.ceil(mean + 10 * np.sqrt(mean)),
+    )
+    while (low < high).any():
+        middle = (low + high) // 2
+        is_enough = fisher_greater(middle + 1, left, right, total) <= 0.01 * (1 + 1e-12)
+        low, high = np.where(is_enough, low, middle + 1), np.where(is_enough, middle, high)
+    with np.errstate(all="ignore"):
+        return np.divide(count, high)
+
+
 def layered(p_values: ArrayLike, candidates: ArrayLike, lengths: int) -> np.ndarray:
     """Webb's layered bound: p × the candidates of that pattern's length × the number of lengths."""
     with np.errstate(over="ignore", invalid="ignore"):
@@ -107,3 +131,6 @@ def normal_interval(
         share = np.true_divide(hits, trials)
         reach = critical_value(level) * np.sqrt(share * (1 - share) / trials)
     return np.maximum(share - reach, 0.0), np.minimum(share + reach, 1.0)
+
+
+INTERVALS = {"wilson": wilson_interval, "normal": normal_interval}

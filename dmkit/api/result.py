@@ -11,6 +11,7 @@ from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.workers import Threads
 from dmkit.model.datasets import Dataset
 from dmkit.model.record import Record
+from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
 from dmkit.report.ranking import best
 
@@ -76,7 +77,7 @@ class Run:
     @property
     def evaluations(self) -> dict[str, float]:
         """Figures for the result as a whole, such as a classifier's accuracy."""
-        return {k: v for step in self.record.step.makers() for k, v in step.evaluations.items()}
+        return {k: v for step in self.record.step.counters() for k, v in step.evaluations.items()}
 
     def to_polars(self) -> pl.DataFrame:
         return self.record.patterns.frame.clone()
@@ -127,7 +128,8 @@ class Run:
 
     def evaluate(self, data: Any) -> "Run":
         """The same patterns, counted on other data, as a new run."""
-        task = Task(algorithm="recount", inputs={"data": self.record, "new_data": data})
+        data = data.record if isinstance(data, Run) else data
+        task = Task(algorithm="recount", inputs={"data": self.record, NEW_DATA: data})
         return Run(Dispatcher(self.catalog, Threads()).record(task))
 
     def predict(self, table: Any) -> pl.DataFrame:

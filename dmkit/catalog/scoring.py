@@ -41,15 +41,12 @@ class Scorer:
     """A measure with its parameters set. See `dmkit.model.contract.Measure`.
 
     A measure with a binding in place of a formula is a function of the four counts, by keyword,
-    as float64 arrays.
+    as float64 arrays. A measure with neither is read from the column of its name.
     """
 
     def __init__(self, catalog: Catalog, measure: Measure, settings: Mapping[str, Any]) -> None:
-        if not (measure.formula or measure.binding):
-            owners = [a.name for a in catalog.algorithms.values() if measure.name in a.reports]
-            raise TaskError(f"{measure.name} has no formula. It comes from {', '.join(owners)}.")
         self.name, self.sign = measure.name, measure.sign
-        self._measure = measure
+        self._catalog, self._measure = catalog, measure
         self._expand = lambda text: expanded(catalog, measure, text, settings)
         self._tree = self._expand(measure.formula) if measure.formula else None
 
@@ -57,11 +54,13 @@ class Scorer:
     def needs(self) -> frozenset[str]:
         """The counts that the measure is computed from."""
         if self._tree is None:
-            return frozenset(COUNTS)
+            return frozenset(COUNTS if self._measure.binding else [self.name])
         names = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)}
         return frozenset(names.intersection(COUNTS))
 
     def __call__(self, counts: Mapping[str, Any]) -> np.ndarray:
+        if self.name in self.needs.difference(counts):
+            raise TaskError(f"These patterns have no {self.name}. {self._origin()}")
         if missing := self.needs.difference(counts):
             raise TaskError(f"{self.name} needs {min(missing)}, which these patterns do not have.")
         columns = {name: np.asarray(counts[name], np.float64) for name in self.needs}
@@ -87,16 +86,25 @@ class Scorer:
 
     def source(self, *, bound: bool = False) -> str:
         if self._tree is None:
-            raise TaskError(f"A search cannot rank by {self.name}, which has no formula.")
+            raise TaskError(
+                f"This search cannot rank by {self.name}, which has no formula. {self._origin()}"
+            )
         if bound and not self._measure.bound:
             return "inf"
         tree = self._expand(self._measure.bound) if bound else self._tree
-        return f"{self.sign:.1f} * {_spelled(tree, _SCALARS, float)}"
+        text = f"{self.sign:.1f} * {_spelled(tree, _SCALARS, float)}"
+        return f"({text} if {text} < inf else inf)" if bound else text  # Undefined bounds nothing.
+
+    def _origin(self) -> str:
+        owners = [a.name for a in self._catalog.algorithms.values() if self.name in a.reports]
+        if self._measure.binding:
+            return f"Mine at a support or by another measure, then rank that run by {self.name}."
+        return f"It comes from {', '.join(owners)}."
 
     @cached_property
     def _on_columns(self) -> Callable[..., Any]:
         if self._tree is None:
-            return self._measure.load()
+            return self._measure.load() if self._measure.binding else lambda **own: own[self.name]
         return self._function(_spelled(self._tree, _COLUMNS, float), vars(np))
 
     @cached_property

@@ -9,9 +9,10 @@ from dmkit.catalog.catalog import Catalog, find
 from dmkit.catalog.scoring import Scorer
 from dmkit.catalog.validation import checked_value
 from dmkit.engine.workers import Workers
+from dmkit.model import notation
 from dmkit.model.datasets import Dataset
 from dmkit.model.errors import BudgetError
-from dmkit.model.step import Note
+from dmkit.model.step import Note, Step
 
 
 class StepContext:
@@ -22,6 +23,7 @@ class StepContext:
         name: str,
         settings: Mapping[str, Any],
         data: Dataset | None,
+        before: Step | None = None,
     ) -> None:
         self._catalog, self._workers, self._name = catalog, workers, name
         self._settings = {key: use.default for key, use in catalog.run_parameters.items()}
@@ -31,6 +33,8 @@ class StepContext:
         self.workers = workers.size
         self.stop = np.zeros(1, np.int64)
         self.data = data
+        self._before = before
+        self.earlier: Mapping[str, Any] = before.all_settings if before else {}
         self.chosen: dict[str, Any] = {}
         self.notes: list[Note] = []
         self.evaluations: dict[str, float] = {}
@@ -46,7 +50,28 @@ class StepContext:
             raise
 
     def measure(self, name: str) -> Scorer:
-        return Scorer(self._catalog, find("measure", name, self._catalog.measures), self._settings)
+        measure = find("measure", name, self._catalog.measures)
+        return Scorer(self._catalog, measure, {**self.earlier, **self._settings})
+
+    @property
+    def parts(self) -> list[str]:
+        (kind,) = self._makers[0].output.kinds
+        return notation.parts(self._catalog.kinds[kind].notation)
+
+    @property
+    def ranking(self) -> str | None:
+        miner = self._catalog.algorithms.get(self._makers[0].algorithm)
+        named = (step.settings.get("quality") for step in reversed(self._makers))
+        return next(filter(None, named), miner.ranks_by if miner else None)
+
+    def operation(self, name: str) -> Callable[..., Any]:
+        (kind,) = self._makers[0].output.kinds
+        return self._catalog.operation(name, kind, (step.algorithm_iri for step in self._makers))
+
+    @property
+    def _makers(self) -> list[Step]:
+        assert self._before is not None
+        return self._before.makers()
 
     def check_budget(self, patterns: int, remedy: str) -> None:
         if patterns > self.max_patterns:

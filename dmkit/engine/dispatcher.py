@@ -16,12 +16,12 @@ from dmkit.engine.context import StepContext
 from dmkit.engine.measuring import measured
 from dmkit.engine.planner import Plan, Request, plan
 from dmkit.engine.workers import Workers
-from dmkit.model.datasets import Dataset
+from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import DataError, OntologyError, TaskError
 from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.source import Source
-from dmkit.model.step import Output, Step, now
+from dmkit.model.step import NEW_DATA, Output, Step, now
 from dmkit.model.task import Task
 from dmkit.model.version import VERSION
 
@@ -116,14 +116,34 @@ class Dispatcher:
                 port: self._further(inputs[port], needs, data.step, chain.settings)
                 for port, needs in algorithm.ports.items()
             }
+            if NEW_DATA in others:
+                others[NEW_DATA] = self._prepared_like(data.step, others[NEW_DATA])
             data = self._run(route, algorithm, following, chain, {"data": data, **others})
         return data
 
     def read_like(self, step: Step, source: Any) -> Product:
         """Read more data as that of an earlier step was read."""
         *_, first = step.chain()
-        same = {name: value for name, value in first.settings.items() if name not in first.chosen}
-        return self.produce(Task(algorithm=first.algorithm, inputs={"data": source}, settings=same))
+        return self._repeated(first, source)
+
+    def _prepared_like(self, main: Step, data: Any) -> Product:
+        """New data, prepared as the patterns' own was. A table is never cut anew."""
+        done = {step.algorithm for step in data.step.chain()}
+        for step in reversed(list(main.chain())):
+            algorithm = self.catalog.algorithms.get(step.algorithm)
+            if isinstance(data.value, Table) or not step.output.digest:
+                break
+            is_due = (
+                algorithm and step.inputs and not algorithm.ports and algorithm.name not in done
+            )
+            if algorithm and is_due and satisfies(self.catalog, data.value.kinds, algorithm.needs):
+                data = self._repeated(step, data)
+        return data
+
+    def _repeated(self, step: Step, data: Any) -> Product:
+        """A step again on other data, from which it chooses anew what it chose before."""
+        same = {name: value for name, value in step.settings.items() if name not in step.chosen}
+        return self.produce(Task(algorithm=step.algorithm, inputs={"data": data}, settings=same))
 
     def _given(self, value: Any) -> Product | Source:
         if isinstance(value, Task):
@@ -205,8 +225,8 @@ class Dispatcher:
         started = now()
         values = {port: v.value if isinstance(v, Product) else v for port, v in inputs.items()}
         main = inputs["data"]
-        data = main.data if isinstance(main, Product) else None
-        context = StepContext(self.catalog, self.workers, algorithm.name, chain.settings, data)
+        before = (main.data, main.step) if isinstance(main, Product) else (None, None)
+        context = StepContext(self.catalog, self.workers, algorithm.name, chain.settings, *before)
         if following and hasattr(following.load(), "guide"):
             advice = _instance(following, chain.settings).guide(context, values["data"])
             for name in (name for name in advice if chain.settings.get(name) is None):
@@ -278,7 +298,7 @@ def _traits(data: Dataset | None) -> frozenset[str]:
 
 def _as_read(product: Product) -> Product:
     """The data that a product started from."""
-    *_, first = product.step.chain()
+    *_, first = product.step.data_chain()
     digest = first.output.digest or ""
     if digest not in product.datasets:
         raise TaskError(f"The data of run {product.step.id[:8]} is not at hand.")

@@ -52,12 +52,13 @@ def _scorers(catalog: Catalog, step: Step, patterns: Patterns) -> Iterator[Score
     (kind,) = step.output.kinds
     steps, settings = step.makers(), step.all_settings
     asked = [name for each in steps for name in catalog.named_measures(each.settings)]
+    # A measure that only the miner could compute does not outlast its counts.
+    owed = {name for each in step.counters() for name in catalog.named_measures(each.settings)}
     algorithms = (catalog.algorithms.get(each.algorithm) for each in steps)
     usual = [*catalog.kinds[kind].reports, *(name for a in algorithms if a for name in a.reports)]
     own = [name for name, measure in catalog.measures.items() if measure.from_user]
     for name in dict.fromkeys([*usual, *asked, *own]):
-        measure = catalog.measures[name]
-        if name not in patterns.frame and (name in asked or measure.formula or measure.binding):
-            scorer = Scorer(catalog, measure, settings)
-            if name in asked or scorer.needs <= patterns.counts.keys():
+        if name not in patterns.frame:
+            scorer = Scorer(catalog, catalog.measures[name], settings)
+            if name in owed or scorer.needs <= patterns.counts.keys():
                 yield scorer

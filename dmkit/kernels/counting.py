@@ -59,7 +59,7 @@ def count_patterns(
             taken = _enlist(all_of, patterns[end], slots, used, taken)
             taken = _enlist(any_of, patterns[end], slots, used, taken)
             end += 1
-        bits = _projected(baskets, holders, pivot, slots, taken)
+        bits = projected(baskets, holders, pivot, slots, taken)
         held = np.empty(bits.shape[1], np.uint64)
         for i in range(start, end):
             if stop[0]:
@@ -90,7 +90,7 @@ def _enlist(
 
 
 @inlined
-def _projected(
+def projected(
     baskets: tuple[np.ndarray, np.ndarray],
     holders: tuple[np.ndarray, np.ndarray],
     pivot: int,

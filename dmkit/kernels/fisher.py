@@ -20,6 +20,8 @@ def log_upper_tails(
         d = rows[i] - a - b - c
         if a <= 0 or d <= 0:
             tails[i] = 0.0
+        elif b < 0 or c < 0:
+            tails[i] = -math.inf
         elif a * d >= b * c:
             tails[i] = _log_falling_tail(a, b, c, d)
         else:

@@ -30,7 +30,8 @@ class Measure(Protocol):
     """A measure of the ontology, with any parameter of its formula set as the run has it.
 
     `counts` maps `count`, `antecedent_count` and `consequent_count` to integer arrays, and
-    `rows` to a number or an array. A measure needs only those that it names.
+    `rows` to a number or an array. A measure needs only those that it names. One that an
+    algorithm alone can compute is read from the entry of its own name.
     """
 
     @property
@@ -63,6 +64,20 @@ class Context(Protocol):
 
     data: Dataset | None
     """The nearest data set up the chain: what input patterns were counted on, if at hand."""
+
+    earlier: Mapping[str, Any]
+    """The settings of the steps that made the input, in this task or in a stored run."""
+
+    @property
+    def parts(self) -> list[str]:
+        """The columns that spell the input patterns."""
+
+    @property
+    def ranking(self) -> str | None:
+        """The measure that the input patterns are judged by, if their steps name one."""
+
+    def operation(self, name: str) -> Callable[..., Any]:
+        """The binding of the most specific dm:Operation of this name for the input patterns."""
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], label: str = ""

@@ -6,6 +6,9 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
+NEW_DATA = "new_data"
+"""The port by which a step is given other data to count its input patterns on."""
+
 
 def now() -> datetime:
     """To the millisecond, which is all that an OWL reasoner must accept."""
@@ -70,10 +73,21 @@ class Step:
         same = takewhile(lambda each: each.output.kinds == self.output.kinds, self.chain())
         return list(same)[::-1]
 
+    def counters(self) -> list["Step"]:
+        """The makers whose figures still hold: those since the patterns were last counted."""
+        steps = self.makers()
+        return steps[max((i for i, s in enumerate(steps) if NEW_DATA in s.inputs), default=0) :]
+
+    def data_chain(self) -> Iterator["Step"]:
+        """As `chain`, but back to the reading of the data that the patterns were counted on."""
+        yield self
+        if source := self.inputs.get(NEW_DATA) or self.inputs.get("data"):
+            yield from source.data_chain()
+
     @property
     def data_digest(self) -> str:
         """The digest of the nearest data set in the chain: what patterns were counted on."""
-        return next(step.output.digest for step in self.chain() if step.output.digest)
+        return next(step.output.digest for step in self.data_chain() if step.output.digest)
 
     @property
     def all_settings(self) -> dict[str, Any]:

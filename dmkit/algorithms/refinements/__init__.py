@@ -1,0 +1,1 @@
+"""Steps that select, order or annotate the patterns of any run."""

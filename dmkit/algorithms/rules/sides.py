@@ -1,0 +1,42 @@
+"""Which items may stand on each side of a rule, and which exclude each other."""
+
+import numpy as np
+import polars as pl
+
+from dmkit.model.errors import DataError, TaskError, unknown
+from dmkit.model.items import Items
+
+
+def side_codes(
+    items: Items,
+    target: str | None,
+    antecedent_items: tuple[str, ...] | None = None,
+    consequent_items: tuple[str, ...] | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The codes of the items for the left side, and for the right.
+
+    A target is a column or one item. It takes the right side, and its column leaves the left.
+    """
+    left, right = (
+        np.unique(items.codes(texts)) if texts else np.arange(len(items))
+        for texts in (antecedent_items, consequent_items)
+    )
+    if target is None:
+        return left, right
+    if consequent_items:
+        raise TaskError("Give target or consequent_items, not both.")
+    attributes = items.frame["attribute"]
+    right = (attributes == target).arg_true().to_numpy()
+    right = right if len(right) else (items.texts == target).arg_true().to_numpy()
+    if not len(right):
+        names = [*attributes.drop_nulls().unique().sort(), *items.texts]
+        raise DataError(unknown("target", target, names))
+    groups = item_groups(items)
+    return left[groups[left] != groups[right[0]]], right.astype(np.int64)
+
+
+def item_groups(items: Items) -> np.ndarray:
+    """A number from 0 for each item, shared by the values of one attribute. A token has its own."""
+    token = pl.when(pl.col("attribute").is_null()).then("text")
+    ranks = items.frame.select(pl.struct("attribute", token=token).rank("dense")).to_series()
+    return ranks.to_numpy().astype(np.int64) - 1
