@@ -1,13 +1,16 @@
 """The ontology, read into the records that the rest of dmkit works from."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
-from dmkit.catalog import sources
+from dmkit.catalog import plugins, sources
+from dmkit.catalog.plugins import Plugin
 from dmkit.catalog.terms import (
     Algorithm,
     Column,
@@ -19,7 +22,7 @@ from dmkit.catalog.terms import (
     Term,
     Use,
 )
-from dmkit.model.errors import OntologyError, TaskError, unknown
+from dmkit.model.errors import DmkitError, OntologyError, TaskError, unknown
 from dmkit.model.graph import Graph
 from dmkit.model.vocabulary import DM, RDF, RDFS, local_name
 
@@ -29,13 +32,35 @@ _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 
 @lru_cache(maxsize=16)
-def load(extension: str = "") -> "Catalog":
+def load(extension: str | None = None) -> "Catalog":
     """The installed ontology, with a user's measures (N-Triples) if there are any."""
+    if extension is None:
+        catalog = Catalog(sources.installed())
+        for plugin in plugins.installed():
+            catalog = _with_plugin(catalog, plugin)
+        return catalog
     try:
         added = sources.measures_of(Graph(parse(extension, RdfFormat.N_TRIPLES)))
     except SyntaxError as error:
         raise OntologyError(f"The user's measures are malformed: {error}") from None
-    return Catalog(sources.installed(), added, extension)
+    return load().extended(added, extension=extension) if added else load()
+
+
+def _with_plugin(catalog: "Catalog", plugin: Plugin) -> "Catalog":
+    """A plug-in is taken whole or not at all, and nothing that it raises may stop dmkit."""
+    from dmkit.catalog.checking import defects
+
+    try:
+        larger = catalog.extended(plugin.triples, plugins=(*catalog.plugins, plugin))
+        cause = next(defects(larger, plugin.terms), None)
+    except (Exception, SystemExit) as error:
+        cause = str(error) if isinstance(error, DmkitError) else repr(error)
+    if cause is None:
+        return larger
+    logging.getLogger("dmkit").warning(
+        "Skipped the plug-in %s (%s): %s", plugin.name, plugin.release, cause
+    )
+    return replace(catalog, skipped={**catalog.skipped, plugin.name: cause})
 
 
 def find(what: str, name: object, terms: Mapping[str, T]) -> T:
@@ -50,16 +75,34 @@ def find(what: str, name: object, terms: Mapping[str, T]) -> T:
     raise TaskError(unknown(what, str(name).removeprefix(DM), terms))
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Catalog:
-    """Each mapping is keyed by public name, but for `kinds`, which is keyed by local name."""
+    """Each mapping is keyed by public name, but for `kinds`, which is keyed by local name.
 
-    def __init__(self, installed: list[Triple], added: list[Triple], extension: str) -> None:
-        self.extension = extension
-        self.triples = installed + added
-        self.graph = Graph(self.triples)
-        self._added = {triple.subject for triple in added}
-        if clash := self._added and self._added & {triple.subject for triple in installed}:
-            raise OntologyError(f"The ontology already has {min(map(str, clash))}.")
+    `extension` is the user's own part, and `skipped` tells what is wrong with each broken plug-in.
+    """
+
+    triples: list[Triple]
+    extension: str = ""
+    plugins: tuple[Plugin, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load, (self.extension,)
+
+    def extended(self, triples: list[Triple], **changes: Any) -> "Catalog":
+        """With new terms. No addition may say anything more of a term that is there."""
+        if clash := {triple.subject.value for triple in triples} & self.graph.subjects.keys():
+            raise OntologyError(f"The ontology already has <{min(clash)}>.")
+        return replace(self, triples=self.triples + triples, **changes)
+
+    def plugin_of(self, term: Term) -> str:
+        """The name and version of the package that a term comes from, unless that is dmkit."""
+        return next((each.release for each in self.plugins if term.iri in each.terms), "")
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.triples)
 
     @cached_property
     def goals(self) -> dict[str, Term]:
@@ -187,12 +230,12 @@ class Catalog:
     def _term(self, iri: str, between: str = "_") -> dict[str, Any]:
         fields = {"label": "rdfs:label", "definition": "skos:definition"}
         fields |= {name: f"dm:{name}" for name in ("citation", "hint", "binding")}
-        texts = {field: str(self.graph.value(iri, key, "")) for field, key in fields.items()}
+        texts = {name: str(self.graph.value(iri, key, "")) for name, key in fields.items()}
         return {"iri": iri, "name": self._name(iri, between), **texts}
 
     def _range(self, iri: str) -> Range:
         ends = {"at_least": "atLeast", "above": "above", "at_most": "atMost", "below": "below"}
-        return Range(**{field: self.graph.value(iri, DM + key) for field, key in ends.items()})
+        return Range(**{end: self.graph.value(iri, DM + key) for end, key in ends.items()})
 
     def _parameter(self, iri: str) -> Parameter:
         value = self.graph.value
@@ -209,7 +252,9 @@ class Catalog:
         )
 
     def _use(self, node: str, parameter_iri: str) -> Use:
-        parameter = self.parameters[self._name(parameter_iri)]
+        parameter = self.parameters.get(self._name(parameter_iri))
+        if parameter is None:
+            raise OntologyError(f"<{parameter_iri}> is used, and is not a dm:Parameter.")
         defaults = self.graph.values(node, "dm:default")
         default = tuple(defaults) or None if parameter.many else next(iter(defaults), None)
         return Use(
@@ -237,7 +282,7 @@ class Catalog:
             range=self._range(iri),
             sign=1 if direction == "higher" else -1,
             parameters=self._uses(iri),
-            from_user=NamedNode(iri) in self._added,
+            from_user=bool(self.extension) and iri not in load().graph.subjects,
         )
 
     def _kind(self, iri: str) -> Kind:

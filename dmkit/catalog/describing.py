@@ -68,5 +68,5 @@ def facts(catalog: Catalog, term: Term) -> dict[str, str]:
         found = {"Values": allowed(term), "Used by": users}
     else:
         found = {"Algorithms": [each.name for each in algorithms if term.name in each.goals]}
-    found["Source"] = term.citation
+    found |= {"Source": term.citation, "Plug-in": catalog.plugin_of(term)}
     return {k: v if isinstance(v, str) else ", ".join(v) for k, v in found.items() if v}

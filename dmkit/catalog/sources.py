@@ -30,7 +30,7 @@ def files() -> list[Path]:
 
 def installed() -> list[Triple]:
     """The triples whose bindings are trusted."""
-    return [triple for path in files() for triple in _read(path)]
+    return [triple for path in files() for triple in read(path)]
 
 
 def named_queries() -> dict[str, Path]:
@@ -41,7 +41,7 @@ def extension(path: str | os.PathLike[str] | None) -> str:
     """The measures in a user's file, completed and as N-Triples. Nothing else is taken."""
     if path is None:
         return ""
-    triples = measures_of(Graph(_read(Path(path))))
+    triples = measures_of(Graph(read(Path(path))))
     if not triples:
         raise OntologyError(f"{path} holds no dm:Measure with a dm:formula.")
     return (serialize(triples, format=RdfFormat.N_TRIPLES) or b"").decode()
@@ -74,7 +74,7 @@ def _described(node: NamedNode, kind: str, facts: dict[str, list[Any]]) -> list[
     return [Triple(node, NamedNode(expand(key)), term) for key in facts for term in facts[key]]
 
 
-def _read(path: Path) -> list[Triple]:
+def read(path: Path) -> list[Triple]:
     try:
         if path.stat().st_size > MAX_EXTENSION_BYTES:
             raise OntologyError(f"{path} is larger than {MAX_EXTENSION_BYTES:,} bytes.")

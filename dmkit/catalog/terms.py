@@ -8,6 +8,8 @@ from typing import Any
 
 from dmkit.model.errors import OntologyError
 
+DATATYPES = ("decimal", "integer", "boolean", "string", "Measure", "Algorithm")
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Term:
@@ -51,8 +53,6 @@ class Range:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Parameter(Term):
-    """`datatype` is decimal, integer, boolean, string, Measure or Algorithm."""
-
     property: str
     datatype: str
     range: Range

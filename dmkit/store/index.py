@@ -125,4 +125,5 @@ def _edition() -> str:
     state = hashlib.sha256(pyoxigraph.__version__.encode())
     for path in sources.files():
         state.update(path.read_bytes())
+    state.update(repr([each.release for each in load().plugins]).encode())
     return state.hexdigest()
