@@ -12,6 +12,7 @@ from dmkit.engine.workers import Workers
 from dmkit.model import notation
 from dmkit.model.datasets import Dataset
 from dmkit.model.errors import BudgetError
+from dmkit.model.patterns import Patterns
 from dmkit.model.step import Note, Step
 
 
@@ -24,6 +25,7 @@ class StepContext:
         settings: Mapping[str, Any],
         data: Dataset | None,
         before: Step | None = None,
+        remake: Callable[[Step, Dataset], Any] | None = None,
     ) -> None:
         self._catalog, self._workers, self._name = catalog, workers, name
         self._settings = {key: use.default for key, use in catalog.run_parameters.items()}
@@ -33,7 +35,7 @@ class StepContext:
         self.workers = workers.size
         self.stop = np.zeros(1, np.int64)
         self.data = data
-        self._before = before
+        self._before, self._remake = before, remake
         self.earlier: Mapping[str, Any] = before.all_settings if before else {}
         self.chosen: dict[str, Any] = {}
         self.notes: list[Note] = []
@@ -67,6 +69,10 @@ class StepContext:
     def operation(self, name: str) -> Callable[..., Any]:
         (kind,) = self._makers[0].output.kinds
         return self._catalog.operation(name, kind, (step.algorithm_iri for step in self._makers))
+
+    def repeat(self, data: Dataset) -> Patterns:
+        assert self._before is not None and self._remake is not None
+        return self._remake(self._before, data).value
 
     @property
     def _makers(self) -> list[Step]:

@@ -145,6 +145,13 @@ class Dispatcher:
         same = {name: value for name, value in step.settings.items() if name not in step.chosen}
         return self.produce(Task(algorithm=step.algorithm, inputs={"data": data}, settings=same))
 
+    def _remade(self, step: Step, data: Dataset) -> Product:
+        """The steps from the nearest data set up to `step`, again on other data."""
+        if step.output.digest:
+            return self._adopted(data)
+        beneath = self._remade(step.inputs["data"], data)
+        return beneath if NEW_DATA in step.inputs else self._repeated(step, beneath)
+
     def _given(self, value: Any) -> Product | Source:
         if isinstance(value, Task):
             return self.produce(value)
@@ -225,7 +232,7 @@ class Dispatcher:
         started = now()
         values = {port: v.value if isinstance(v, Product) else v for port, v in inputs.items()}
         main = inputs["data"]
-        before = (main.data, main.step) if isinstance(main, Product) else (None, None)
+        before = (main.data, main.step, self._remade) if isinstance(main, Product) else (None,)
         context = StepContext(self.catalog, self.workers, algorithm.name, chain.settings, *before)
         if following and hasattr(following.load(), "guide"):
             advice = _instance(following, chain.settings).guide(context, values["data"])

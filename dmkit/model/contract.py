@@ -21,6 +21,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from dmkit.model.datasets import Dataset
+from dmkit.model.patterns import Patterns
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -78,6 +79,9 @@ class Context(Protocol):
 
     def operation(self, name: str) -> Callable[..., Any]:
         """The binding of the most specific dm:Operation of this name for the input patterns."""
+
+    def repeat(self, data: Dataset) -> Patterns:
+        """What the steps that made the input patterns make of other data, such as a fold."""
 
     def map(
         self, function: Callable[[Job], Result], jobs: Iterable[Job], label: str = ""
