@@ -1,0 +1,1 @@
+"""Subgroup discovery: descriptions of rows in which a class is unusually common."""

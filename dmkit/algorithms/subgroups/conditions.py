@@ -1,0 +1,166 @@
+"""The conditions that descriptions are made of, and the rows on which each holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import filterfalse
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from dmkit.algorithms.preparation.columns import is_identifier, quantile_cuts, without_identifiers
+from dmkit.algorithms.subgroups.targets import Target
+from dmkit.kernels.covers import mark_conditions
+from dmkit.model.contract import Context
+from dmkit.model.items import Item, Items
+from dmkit.model.ragged import offsets_of
+
+MAX_VALUES = 1_000
+_MISSING = -1
+
+
+class Attribute(NamedTuple):
+    """A column as the cell of each row: a value, a stretch between two cuts, or −1 if missing.
+
+    Each condition holds from its first to its last cell, or if it is negated in all others.
+    """
+
+    cells: np.ndarray
+    size: int
+    conditions: list[tuple[Item, int, int]]
+
+
+class RowSets(NamedTuple):
+    """The layout of `kernels.covers`: the sets, each class's first word, and each row's bit."""
+
+    sets: np.ndarray
+    starts: np.ndarray
+    places: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Conditions:
+    """The conditions on a table's columns. A code is a place in `items`, which is in item order."""
+
+    attributes: list[Attribute]
+    items: list[Item]
+    tests: list[np.ndarray]
+
+    @classmethod
+    def of(
+        cls,
+        target: Target,
+        numeric: Callable[[pl.Series], Attribute],
+        negations: bool = False,
+        context: Context | None = None,
+    ) -> "Conditions":
+        """With a `context`, what is left out is recorded."""
+        frame = pl.DataFrame([each for each in target.table.frame if each.name != target.column])
+        columns = (
+            without_identifiers(context, frame) if context else filterfalse(is_identifier, frame)
+        )
+        attributes = [
+            numeric(column) if column.dtype.is_numeric() else _nominal(column, negations, context)
+            for column in columns
+        ]
+        found = [each for attribute in attributes for each in attribute.conditions]
+        texts = [item.text for item, _, _ in found]
+        order = sorted(range(len(found)), key=texts.__getitem__)
+        tests = np.array([(0, *ends, item.negated) for item, *ends in found], int).reshape(-1, 4)
+        tests[order, 0] = np.arange(len(order))
+        offsets = offsets_of(np.array([len(each.conditions) for each in attributes], int))
+        return cls(attributes, [found[i][0] for i in order], np.split(tests, offsets[1:-1]))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def row_sets(self, labels: np.ndarray, classes: int) -> RowSets:
+        sizes = np.bincount(labels, minlength=classes)
+        starts = offsets_of((sizes + 63) // 64)
+        places = np.empty(len(labels), np.int64)
+        shifts = np.repeat(64 * starts[:-1] - offsets_of(sizes)[:-1], sizes)
+        places[np.argsort(labels.astype(np.uint16), kind="stable")] = (
+            np.arange(len(labels)) + shifts
+        )
+        sets = np.empty((len(self) + 1, starts[-1]), np.uint64)
+        for attribute, tests in zip(self.attributes, self.tests, strict=False):
+            mark_conditions(attribute.cells, attribute.size, places, tests, sets)
+        everywhere = np.array([[len(self), 0, 0, 0]])
+        mark_conditions(np.zeros(len(labels), np.int32), 1, places, everywhere, sets)
+        return RowSets(sets, starts, places)
+
+    def rules(
+        self, codes: np.ndarray, offsets: np.ndarray, classes: list[Item], labels: np.ndarray
+    ) -> tuple[Items, dict[str, pl.Series]]:
+        """The two sides of some rules, over a dictionary of the classes and the conditions used."""
+        used, places = np.unique(codes, return_inverse=True)
+        known = [*(self.items[code] for code in used), *classes]
+        items = Items.of(known)
+        recoded = items.codes([item.text for item in known])
+        return items, {
+            "antecedent": items.column(recoded[places], offsets),
+            "consequent": items.column(recoded[len(used) + labels], np.arange(len(labels) + 1)),
+        }
+
+    def descriptions(self, longest: int) -> np.ndarray:
+        """For each length up to `longest`, how many descriptions have no needless condition.
+
+        Of one attribute such a description has a value, or some negated values, or one or two
+        bounds.
+        """
+        counts = np.zeros(longest + 1)
+        counts[0] = 1
+        for attribute in self.attributes:
+            with np.errstate(over="ignore", invalid="ignore"):
+                ways = _ways([item for item, _, _ in attribute.conditions], longest)
+                counts = np.convolve(counts, ways)[: longest + 1]
+        return counts
+
+
+def bounds(column: pl.Series, max_cuts: int) -> Attribute:
+    """A numeric column with the conditions ≤ and > for each of its cuts."""
+    name, cuts = column.name, quantile_cuts(column, max_cuts + 1)
+    below = [(Item(name, upper=cut), 0, cell) for cell, cut in enumerate(cuts.tolist())]
+    above = [(Item(name, lower=item.upper), cell + 1, len(cuts)) for item, _, cell in below]
+    return Attribute(cells_between(cuts, column.to_numpy()), len(cuts) + 1, below + above)
+
+
+def cells_between(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    cells = np.searchsorted(cuts, values).astype(np.int32)
+    cells[np.isnan(values)] = _MISSING
+    return cells
+
+
+def _nominal(column: pl.Series, negations: bool, context: Context | None) -> Attribute:
+    cells = column.to_physical().cast(pl.Int32).fill_null(_MISSING).to_numpy(writable=True)
+    values = column.dtype.categories.to_list()  # type: ignore[attr-defined]
+    counts = np.bincount(cells + 1, minlength=len(values) + 1)[1:]
+    telling = np.flatnonzero((counts > 0) & (counts < len(cells)))
+    size = len(values)
+    their_cells: np.ndarray = telling
+    if len(telling) > MAX_VALUES:
+        if context:
+            context.bound_reached(
+                f"{column.name} has {len(telling):,} values; only the {MAX_VALUES:,} commonest "
+                "were tried."
+            )
+        telling = telling[np.argsort(-counts[telling], kind="stable")[:MAX_VALUES]]
+        renumbered = np.full(size + 1, MAX_VALUES, np.int32)
+        renumbered[telling], renumbered[_MISSING] = np.arange(MAX_VALUES), _MISSING
+        cells, size, their_cells = renumbered[cells], MAX_VALUES + 1, renumbered[telling]
+    placed = zip(telling.tolist(), their_cells.tolist(), strict=True)
+    conditions = [(Item(column.name, values[value]), cell, cell) for value, cell in placed]
+    if negations and len(telling) > 2:  # Of two values, each is the negation of the other.
+        conditions += [(item._replace(negated=True), cell, cell) for item, cell, _ in conditions]
+    return Attribute(cells, size, conditions)
+
+
+def _ways(items: list[Item], longest: int) -> np.ndarray:
+    """How many ways there are to take 0, 1, 2, ... of the conditions on one attribute."""
+    cuts = sum(item.upper is not None for item in items)
+    negated = sum(item.negated for item in items)
+    ways = [1.0, float(len(items)), cuts * (cuts - 1) / 2]
+    if negated:
+        taken = np.arange(1, min(negated, longest) + 1)
+        ways[2:] = np.cumprod((negated + 1 - taken) / taken)[1:]
+    return np.array(ways)
