@@ -4,6 +4,7 @@ import numpy as np
 
 from dmkit.kernels.compiler import kernel
 from dmkit.kernels.itemset_tree import DEEPEST, ROOT, Lookup, child
+from dmkit.kernels.search_stack import FULL
 
 LEFT, RIGHT = 1, 2
 
@@ -22,13 +23,15 @@ def split(
     first: int,
     last: int,
     stop: np.ndarray,
-    rules: np.ndarray,
+    wholes: np.ndarray,
+    antecedents: np.ndarray,
+    consequents: np.ndarray,
 ) -> int:
-    """Write the rules of the nodes `first:last` as rows of (whole, antecedent, consequent).
+    """Write the rules of the whole branches `first:last`, each as three nodes.
 
     `sides` says where each rank may stand, and `least[n]` is the count that an antecedent of
     count `n` needs. Items move to the right in the order of the path; a move never raises the
-    confidence, so a failed one ends its line. Returns the number of rules, or -1 without room.
+    confidence, so a failed one ends its line. Returns the number of rules, or FULL.
     """
     path = np.empty(DEEPEST, np.int32)
     lefts, rights = np.empty(DEEPEST, np.int32), np.empty(DEEPEST, np.int32)
@@ -58,23 +61,11 @@ def split(
                 continue
             right = child(lookup, rights[moved], rank) if moved else lookup.nodes[rank]
             if position >= must_move:
-                if size == len(rules):
-                    return -1
-                rules[size, 0], rules[size, 1], rules[size, 2] = node, left, right
+                if size == len(wholes):
+                    return FULL
+                wholes[size], antecedents[size], consequents[size] = node, left, right
                 size += 1
             if moved + 1 < most:
                 moved += 1
                 lefts[moved], rights[moved], positions[moved] = left, right, position + 1
     return size
-
-
-@kernel
-def take_lists(
-    codes: np.ndarray, offsets: np.ndarray, nodes: np.ndarray, taken: np.ndarray
-) -> None:
-    """Write the lists of some nodes one after another."""
-    filled = 0
-    for node in nodes:
-        for position in range(offsets[node], offsets[node + 1]):
-            taken[filled] = codes[position]
-            filled += 1

@@ -19,10 +19,15 @@ from numba.core import event
 _IMPORT = re.compile(r"^from dmkit\.kernels\.(\w+) import", re.MULTILINE)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: bool) -> Any:
     """Compile on first use, without the GIL, and keep the machine code on disk."""
     with cached_under(_source_key(Path(function.__code__.co_filename))):
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+        return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing. It counts no references, so it compiles and runs faster."""
+    return kernel(function, _nrt=False, no_cfunc_wrapper=True)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -4,38 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dmkit.kernels.compiler import kernel
+from dmkit.kernels.compiler import lean_kernel
 
 
 class Rows(NamedTuple):
-    """Row `r` is `ranks[offsets[r]:offsets[r + 1]]`, ascending.
+    """`ranks` has each row's ranks, ascending, and then the number of items, which ends a scan.
 
-    The rows that hold the item of rank `k` are `holders[bounds[k]:bounds[k + 1]]`.
+    A row goes by the position at which it starts. Those that hold the item of rank `k` are
+    `holders[bounds[k]:bounds[k + 1]]`. Indexes are uint32: numba then tests for no negative one.
     """
 
     ranks: np.ndarray
-    offsets: np.ndarray
     holders: np.ndarray
     bounds: np.ndarray
 
 
-@kernel
-def rank_rows(codes: np.ndarray, offsets: np.ndarray, rank_of: np.ndarray, rows: Rows) -> None:
-    """Fill in `rows` from its `bounds`. Turning the data twice sorts each row."""
-    items = len(rows.bounds) - 1
-    cursors = rows.bounds.copy()
-    filled = 0
+@lean_kernel
+def rank_rows(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    rank_of: np.ndarray,
+    cursors: np.ndarray,
+    spans: np.ndarray,
+    rows: Rows,
+) -> None:
+    """Fill in `rows` from its `bounds`. Turning the data twice sorts each row.
+
+    `cursors` is a copy of `bounds`. `spans` has room for two numbers a row, and `holders` for one
+    more at its end, where the items that are not frequent go.
+    """
+    items, filled = len(rows.bounds) - 1, 0
     for row in range(len(offsets) - 1):
-        rows.offsets[row + 1] = filled
-        for position in range(offsets[row], offsets[row + 1]):
-            rank = rank_of[codes[position]]
-            if rank < items:
-                rows.holders[cursors[rank]] = row
-                cursors[rank] += 1
-                filled += 1
-    rows.offsets[0] = 0
-    for rank in range(items):
-        for position in range(rows.bounds[rank], rows.bounds[rank + 1]):
-            row = rows.holders[position] + 1
-            rows.ranks[rows.offsets[row]] = rank
-            rows.offsets[row] += 1
+        spans[row, 0] = spans[row, 1] = filled
+        for position in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            rank = np.uint32(rank_of[np.uint32(codes[position])])
+            rows.holders[cursors[rank]] = row
+            cursors[rank] += rank < items
+            filled += rank < items
+        rows.ranks[filled] = items
+        filled += 1
+    for item in range(items):
+        for position in range(rows.bounds[item], rows.bounds[item + 1]):
+            holder = rows.holders[position]
+            rows.holders[position] = spans[holder, 0]
+            rows.ranks[spans[holder, 1]] = item
+            spans[holder, 1] += 1

@@ -120,7 +120,14 @@ class Items:
         Offsets go from the innermost level to the outermost.
         """
         nested = list_column(codes.astype(self.code_type, copy=False), *offsets)
-        decode = pl.element().cat.to(self.dtype)
-        for _ in offsets:
+        if not offsets:
+            return nested.cat.to(self.dtype)
+        decode = self._decode
+        for _ in offsets[1:]:
             decode = pl.element().list.eval(decode)
-        return nested.implode().list.eval(decode).explode(empty_as_null=False)
+        return nested.list.eval(decode)
+
+    @cached_property
+    def _decode(self) -> pl.Expr:
+        # Building it hashes every text.
+        return pl.element().cat.to(self.dtype)

@@ -9,39 +9,43 @@ A node's number is its row in the frame.
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from dmkit.kernels import itemset_tree as kernels
-from dmkit.kernels.association_rules import take_lists
+from dmkit.kernels.lanes import LANES
+from dmkit.kernels.search_stack import Nodes
 from dmkit.model.contract import Context
 from dmkit.model.errors import TaskError
 from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
-from dmkit.model.ragged import flatten, list_column, offsets_of
+from dmkit.model.ragged import flatten, list_column
+from dmkit.model.threads import side_by_side
 
-
-class Nodes(NamedTuple):
-    """For each node the int32 rank of its last item, its uint8 length and its int32 count."""
-
-    ranks: np.ndarray
-    lengths: np.ndarray
-    counts: np.ndarray
+_PIECE = 1 << 16  # About so many rows are expanded at a time, so their codes stay in the cache.
 
 
 class ItemsetTree(Patterns):
     """`code_of` gives the code of each rank. `limits` has `min_count` and `max_length`."""
 
     def __init__(
-        self, items: Items, rows: int, code_of: np.ndarray, nodes: Nodes, limits: Mapping[str, Any]
+        self,
+        items: Items,
+        rows: int,
+        code_of: np.ndarray,
+        nodes: Nodes,
+        limits: Mapping[str, Any],
+        threads: int = 1,
     ) -> None:
         # The total shows later whether a refinement has dropped or recounted any itemset.
         facts = {**limits, "kind": "all", "count_total": int(nodes.counts.sum())}
         super().__init__(items, self._expanded, rows, facts, len(nodes.ranks))
         self.code_of = code_of
         self.nodes = nodes
+        self.threads = threads
 
     @property
     def min_count(self) -> int:
@@ -52,17 +56,19 @@ class ItemsetTree(Patterns):
         return self.facts["max_length"]
 
     @cached_property
+    def branches(self) -> np.ndarray:
+        """The node of each rank's single item, at which its branch starts, and then the size."""
+        return np.append(np.flatnonzero(self.nodes.lengths == 1), len(self))
+
+    @property
     def offsets(self) -> np.ndarray:
         """Where each node's entries start in `codes` and in `subsets`."""
-        return offsets_of(self.nodes.lengths)
+        return self._lists[1]
 
-    @cached_property
+    @property
     def codes(self) -> np.ndarray:
         """Each node's codes in ascending order, in the dictionary's narrow `code_type`."""
-        codes = np.empty(self.offsets[-1], self.items.code_type)
-        code_of = self.code_of.astype(codes.dtype)
-        kernels.spell(code_of, self.nodes.ranks, self.nodes.lengths, self.offsets, codes)
-        return codes
+        return self._lists[0][:-LANES]
 
     @property
     def parents(self) -> np.ndarray:
@@ -78,8 +84,13 @@ class ItemsetTree(Patterns):
     def subsets(self) -> np.ndarray:
         """For each node, the nodes that lack one of its items, from its rarest item on."""
         subsets = np.empty(self.offsets[-1], np.int32)
-        ranks, lengths, _ = self.nodes
-        kernels.find_subsets(self.lookup, ranks, lengths, self.offsets, subsets, 0, len(self))
+        given = self.lookup, self.nodes.ranks, self.nodes.lengths, self.offsets
+
+        def fill(piece: tuple[int, int]) -> None:
+            unseen = np.empty((kernels.DEEPEST + 1, kernels.DEEPEST, 2), np.int64)
+            kernels.find_subsets(*given, *piece, unseen, subsets)
+
+        side_by_side(fill, self._pieces, self.threads)
         return subsets
 
     def find(self, codes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -90,10 +101,14 @@ class ItemsetTree(Patterns):
 
     def column(self, nodes: np.ndarray) -> pl.Series:
         """The itemsets of some nodes, as a column of item lists."""
-        offsets = offsets_of(self.nodes.lengths[nodes])
-        codes = np.empty(offsets[-1], self.codes.dtype)
-        take_lists(self.codes, self.offsets, np.ascontiguousarray(nodes, np.int32), codes)
-        return self.items.column(codes, offsets)
+        nodes = np.ascontiguousarray(nodes, np.int32)
+        codes, offsets = self._room_for(self.nodes.lengths.take(nodes))
+        kernels.take_lists(*self._lists, nodes, codes, offsets)
+        return self.items.column(codes[:-LANES], offsets)
+
+    def rows_of(self, nodes: np.ndarray) -> pl.DataFrame:
+        """Some rows of the frame, without expanding the others."""
+        return pl.DataFrame({"items": self.column(nodes), "count": self.nodes.counts[nodes]})
 
     def within(self, min_count: int | None, max_length: int | None) -> "ItemsetTree":
         """The itemsets that meet stricter limits. None keeps a limit as it is."""
@@ -115,7 +130,7 @@ class ItemsetTree(Patterns):
         nodes = Nodes(ranks[kept], lengths[kept], counts[kept])
         code_of = self.code_of[: np.count_nonzero(nodes.lengths == 1)]
         limits = self.facts | {"min_count": min_count, "max_length": max_length}
-        return ItemsetTree(self.items, self.rows, code_of, nodes, limits)
+        return ItemsetTree(self.items, self.rows, code_of, nodes, limits, self.threads)
 
     @cached_property
     def _links(self) -> tuple[np.ndarray, kernels.Lookup]:
@@ -125,8 +140,34 @@ class ItemsetTree(Patterns):
         kernels.link(self.nodes.ranks, self.nodes.lengths, parents, lookup)
         return parents, lookup
 
+    @cached_property
+    def _lists(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._spelled((0, len(self)))
+
+    @cached_property
+    def _pieces(self) -> list[tuple[int, int]]:
+        """Ranges of nodes that are whole branches."""
+        cuts = self.branches[np.searchsorted(self.branches, np.arange(0, len(self), _PIECE))]
+        return list(pairwise(sorted({*cuts.tolist(), len(self)}))) or [(0, 0)]
+
+    def _room_for(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Empty codes and offsets. The codes have LANES to spare, for kernels to run over."""
+        codes = np.empty(int(lengths.sum()) + LANES, self.items.code_type)
+        return codes, np.empty(len(lengths) + 1, np.int64)
+
+    def _spelled(self, piece: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        ranks, lengths, _ = (each[slice(*piece)] for each in self.nodes)
+        codes, offsets = self._room_for(lengths)
+        path = np.full((kernels.DEEPEST + 1) * LANES, np.iinfo(codes.dtype).max, codes.dtype)
+        kernels.spell(self.code_of.astype(codes.dtype), ranks, lengths, path, codes, offsets)
+        return codes, offsets
+
     def _expanded(self) -> pl.DataFrame:
-        items = self.items.column(self.codes, self.offsets)
+        def column(piece: tuple[int, int]) -> pl.Series:
+            codes, offsets = self._spelled(piece)
+            return self.items.column(codes[:-LANES], offsets)
+
+        items = pl.concat(side_by_side(column, self._pieces, self.threads))
         return pl.DataFrame({"items": items, "count": self.nodes.counts})
 
 
@@ -143,7 +184,7 @@ def ranks_by_code(code_of: np.ndarray, items: int) -> np.ndarray:
     return rank_of
 
 
-def tree_of(itemsets: Patterns) -> ItemsetTree:
+def tree_of(itemsets: Patterns, threads: int = 1) -> ItemsetTree:
     """The tree of any itemset patterns, such as a stored run's, that are all the frequent ones."""
     if isinstance(itemsets, ItemsetTree):
         return itemsets
@@ -164,18 +205,21 @@ def tree_of(itemsets: Patterns) -> ItemsetTree:
     item_counts = np.zeros(len(itemsets.items), np.int64)
     item_counts[codes[offsets[:-1][lengths == 1]]] = counts[lengths == 1]
     code_of = ranked(item_counts, 1)
-    paths = list_column(ranks_by_code(code_of, len(item_counts))[codes], offsets)
-    paths = paths.list.sort(descending=True)
-    order = paths.arg_sort().to_numpy()
-    nodes = Nodes(paths.list.last().to_numpy()[order], lengths[order], counts[order])
-    return ItemsetTree(itemsets.items, itemsets.rows, code_of, nodes, facts)
+    # Sorting by set and then by descending rank gives each set's path.
+    sets = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths)
+    ranks = (sets - np.sort(sets - ranks_by_code(code_of, len(item_counts))[codes])).astype(
+        np.int32
+    )
+    order = list_column(ranks, offsets).arg_sort().to_numpy()
+    nodes = Nodes(ranks[offsets[1:] - 1][order], lengths[order], counts[order])
+    return ItemsetTree(itemsets.items, itemsets.rows, code_of, nodes, facts, threads)
 
 
 def tree_within(
     context: Context, itemsets: Patterns, min_count: int | None, max_length: int | None
 ) -> ItemsetTree:
     """The tree for a step that has limits of its own, which an earlier run may not have had."""
-    tree = tree_of(itemsets).within(min_count, max_length)
+    tree = tree_of(itemsets, context.workers).within(min_count, max_length)
     if tree.max_length != max_length:
         context.choose("max_length", tree.max_length)
     return tree

@@ -3,17 +3,24 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from dmkit.algorithms.itemsets.miner import affordable
+from dmkit.algorithms.itemsets.searching import Arrays, even_spans, trimmed, within_budget
 from dmkit.algorithms.itemsets.tree import ItemsetTree, tree_within
 from dmkit.kernels.association_rules import LEFT, RIGHT, split
 from dmkit.kernels.itemset_tree import DEEPEST
 from dmkit.model.contract import Context
+from dmkit.model.datasets import Dataset
 from dmkit.model.patterns import Patterns
-from dmkit.model.thresholds import frequent_count, least_counts
+from dmkit.model.threads import side_by_side
+from dmkit.model.thresholds import least_count, least_counts
 
+_PIECE = 1 << 17
+_SIDES = "antecedent", "consequent"
 _REMEDY = "Raise min_confidence, min_support or min_count, or lower max_length or max_consequent."
 
 
@@ -51,10 +58,14 @@ class TreeRules(Patterns):
         }
 
     def _expanded(self) -> pl.DataFrame:
-        sides = {"antecedent": self.antecedents, "consequent": self.consequents}
-        columns = {name: self.tree.column(nodes) for name, nodes in sides.items()}
-        counts = {name: self.tree.nodes.counts[nodes] for name, nodes in self._counted.items()}
-        return pl.DataFrame(columns | counts)
+        def piece(start: int) -> pl.DataFrame:
+            counted = {name: nodes[start : start + _PIECE] for name, nodes in self._counted.items()}
+            sides = {side: self.tree.column(counted[f"{side}_count"]) for side in _SIDES}
+            counts = {name: self.tree.nodes.counts.take(nodes) for name, nodes in counted.items()}
+            return pl.DataFrame(sides | counts)
+
+        starts = range(0, max(len(self), 1), _PIECE)
+        return pl.concat(side_by_side(piece, starts, self.tree.threads))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,18 +78,45 @@ class AssociationRules:
     antecedent_items: tuple[str, ...] | None
     consequent_items: tuple[str, ...] | None
 
+    def guide(self, context: Context, data: Dataset) -> dict[str, Any]:
+        """Spare the search the itemsets that no rule on the given items comes from."""
+        left, right = self.antecedent_items, self.consequent_items
+        if left and right:
+            return {"only_items": sorted({*left, *right})}
+        return (
+            {"max_length": len(left) + self.max_consequent} if left and self.max_consequent else {}
+        )
+
     def run(self, context: Context, data: Patterns) -> Patterns:
-        has_support = self.min_support or self.min_count
-        min_count = has_support and frequent_count(self.min_support, self.min_count, data.rows)
-        tree = tree_within(context, data, int(min_count or 0), self.max_length)
+        count = least_count(self.min_support, data.rows) if self.min_support else self.min_count
+        tree = tree_within(context, data, count, self.max_length)
         left, right = (
             data.items.codes(texts) if texts else None
             for texts in (self.antecedent_items, self.consequent_items)
         )
         rules = rules_of(context, tree, self.min_confidence, self.max_consequent, left, right)
         if not len(rules) and len(tree):
-            context.note("No rule was found. Lower min_confidence, min_support or min_count.")
+            context.note(_hint(tree, is_restricted=left is not None or right is not None))
         return rules
+
+
+def _hint(tree: ItemsetTree, is_restricted: bool) -> str:
+    if tree.max_length == 1:
+        return "A rule has at least two items. Raise max_length."
+    if tree.nodes.lengths.max() == 1:
+        return (
+            f"No two items are in {tree.min_count:,} rows together. Lower min_support or min_count."
+        )
+    if is_restricted:
+        return "No rule has these items. Allow more, or lower min_confidence or the support."
+    # A set's best rule has its rarest proper subset on the left.
+    counts = tree.nodes.counts
+    lefts = np.minimum.reduceat(counts[tree.subsets], tree.offsets[:-1])
+    best = np.argmax(counts / lefts * (tree.nodes.lengths > 1))
+    return (
+        f"No rule reaches min_confidence: the best has {counts[best]:,}/{lefts[best]:,}. "
+        "Lower min_confidence, min_support or min_count."
+    )
 
 
 def rules_of(
@@ -98,14 +136,12 @@ def rules_of(
         sides[slice(None) if codes is None else np.isin(tree.code_of, codes)] |= side
     least = least_counts(min_confidence, int(tree.nodes.counts[:1].sum()))
     most = min(max_consequent or DEEPEST, DEEPEST)
+    given = tree.lookup, *tree.nodes, tree.offsets, tree.subsets, sides, least, most
+    branches, stop = tree.branches, context.stop
 
-    def search(room: int) -> np.ndarray | None:
-        rules = np.empty((room, 3), np.int32)
-        arrays = (tree.lookup, *tree.nodes, tree.offsets, tree.subsets, sides, least)
-        size = split(*arrays, most, 0, len(tree), context.stop, rules)
-        return None if size < 0 else rules[:size].T.copy()
+    def attempt(first: int, last: int, room: int) -> Arrays | None:
+        rules = [np.empty(room, np.int32) for _ in range(3)]
+        return trimmed(rules, split(*given, branches[first], branches[last], stop, *rules))
 
-    (rules,) = context.map(search, [context.max_patterns])
-    context.check_budget(context.max_patterns + 1 if rules is None else 0, _REMEDY)
-    assert rules is not None
-    return TreeRules(tree, *rules)
+    found = within_budget(context, attempt, even_spans(context, branches), context.max_patterns)
+    return TreeRules(tree, *affordable(context, found, _REMEDY))

@@ -1,0 +1,37 @@
+"""Closed and maximal itemsets, found without the others."""
+
+import numpy as np
+import polars as pl
+
+from dmkit.algorithms.itemsets.searching import Arrays, Search, stacks, within_budget
+from dmkit.kernels import closed_itemsets as kernels
+from dmkit.kernels.search_stack import CRAMPED, FULL
+from dmkit.model.patterns import Patterns
+from dmkit.model.ragged import offsets_of
+
+
+def closed_itemsets(search: Search, kind: str) -> Patterns | None:
+    """The closed itemsets, or only the maximal ones among them. None past the budget."""
+    context, items, stop = search.context, search.baskets.items, search.context.stop
+    code_of = search.code_of.astype(items.code_type)
+    given = search.rows, code_of, kind == "maximal", *search.thresholds
+
+    def attempt(first: int, last: int, room: int) -> Arrays | None:
+        itemset = kernels.Itemset(*np.zeros((2, len(code_of)), np.uint32))
+        offsets, counts = np.empty(room + 1, np.int64), np.empty(room, np.int32)
+        for stack in stacks(len(code_of), len(code_of)):
+            codes = np.empty(max(room, len(stack.arena)) * 3, code_of.dtype)
+            found = kernels.Found(codes, offsets, counts)
+            if (
+                size := kernels.search(*given, first, last, stop, stack, itemset, found)
+            ) != CRAMPED:
+                break
+        if size == FULL:
+            return None
+        return codes[: offsets[size]].copy(), np.diff(offsets[: size + 1]), counts[:size].copy()
+
+    if (arrays := within_budget(context, attempt, search.spans, context.max_patterns)) is None:
+        return None
+    codes, lengths, counts = arrays
+    frame = pl.DataFrame({"items": items.column(codes, offsets_of(lengths)), "count": counts})
+    return Patterns(items, frame, len(search.baskets), search.limits | {"kind": kind})

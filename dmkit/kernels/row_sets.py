@@ -1,0 +1,118 @@
+"""Gives the slots of a new level their sets of rows, as lists or as bits.
+
+While rows are lists, one scan of a prefix's rows counts all its extensions, which suits sparse
+data. Bits number only the rows of the prefix at which they begin, so they are short and dense.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from dmkit.kernels.compiler import inlined
+from dmkit.kernels.lanes import BLOCK, intersect
+from dmkit.kernels.ranked_rows import Rows
+from dmkit.kernels.search_stack import Stack, fill_slots, open_root
+
+
+@inlined
+def open_branch(rows: Rows, stack: Stack, rank: int) -> bool:
+    """Start from the list of the rows that hold one item. False without room, as all below."""
+    start, count = rows.bounds[rank], np.int64(rows.bounds[rank + 1]) - rows.bounds[rank]
+    open_root(stack, rank, count)
+    stack.levels[1].free += count
+    if BLOCK + count > len(stack.arena):
+        return False
+    for i in range(count):
+        stack.arena[BLOCK + i] = rows.holders[start + i]
+    return True
+
+
+@inlined
+def count_extensions(
+    rows: Rows, stack: Stack, slot: Any, level: Any, limit: int, min_count: int
+) -> bool:
+    """Fill a level with the ranks below `limit` that are frequent in a slot's list of rows."""
+    ranks, tally, touched = rows.ranks, stack.tally, np.uint64(0)
+    for i in range(np.int64(slot.count)):
+        position = np.uint64(stack.arena[slot.start + i])
+        while ranks[position] < limit:
+            rank = ranks[position]
+            stack.touched[touched] = rank
+            touched += np.uint64(tally[rank] == 0)
+            tally[rank] += 1
+            position += np.uint64(1)
+    return fill_slots(stack, level, np.int64(touched), limit, min_count)
+
+
+@inlined
+def bit_width(count: int) -> int:
+    return (count + 32 * BLOCK - 1) // (32 * BLOCK) * BLOCK
+
+
+@inlined
+def occurrences(stack: Stack, level: Any) -> int:
+    total = 0
+    for i in range(level.begin, level.end):
+        total += np.int64(stack.slots[i].count)
+    return total
+
+
+@inlined
+def prefers_bits(stack: Stack, level: Any) -> bool:
+    """Whether intersecting every pair of slots looks cheaper than scanning each one's rows."""
+    pairs, rows = (level.end - level.begin) ** 2 / 2, occurrences(stack, level)
+    scanning = rows * (16 + 4 * rows / level.count)
+    return pairs * (2 + bit_width(level.count) / BLOCK) < scanning
+
+
+@inlined
+def deliver(rows: Rows, stack: Stack, slot: Any, level: Any, as_bits: bool) -> bool:
+    """Hand each row in a slot's list to those slots of the new level whose item it holds."""
+    ranks, arena, places = rows.ranks, stack.arena, stack.tally
+    level.width = bit_width(level.count) if as_bits else 0
+    first = free = (level.free + BLOCK - 1) // BLOCK * BLOCK
+    for i in range(level.begin, level.end):
+        stack.slots[i].start = places[stack.slots[i].rank] = free
+        free += level.width if as_bits else np.int64(stack.slots[i].count)
+    if free > len(arena):
+        return False
+    level.free, last = free, stack.slots[level.end - 1].rank
+    if as_bits:
+        for word in range(np.uint64(first), np.uint64(free)):
+            arena[word] = 0
+    for i in range(level.count):
+        row = arena[slot.start + i]
+        position = np.uint64(row)
+        while ranks[position] <= last:
+            rank = ranks[position]
+            place = places[rank]
+            if as_bits:
+                arena[place + np.uint32((place != 0) * (i >> 5))] |= 1 << (i & 31)
+            else:
+                arena[place], places[rank] = row, place + (place != 0)
+            position += np.uint64(1)
+    for i in range(level.begin, level.end):
+        places[stack.slots[i].rank] = 0
+    return True
+
+
+@inlined
+def intersect_slots(
+    stack: Stack, above: Any, slot: Any, level: Any, first: int, last: int, min_count: int
+) -> bool:
+    """Append to a level those of the slots `first:last` that are frequent within a slot's bits."""
+    end, free, width = level.end, level.free, level.width
+    if end + last - first > len(stack.slots) or free + (last - first) * width > len(stack.arena):
+        return False
+    start, perfect, own = slot.start, above.count, level.count
+    for i in range(np.uint64(first), np.uint64(last)):
+        other, new = stack.slots[i], stack.slots[np.uint64(end)]
+        # A perfect extension stays one, and nothing reads its bits.
+        count = own
+        if other.count != perfect:
+            count = intersect(stack.arena, start, other.start, free, width)
+        new.rank, new.count, new.start = other.rank, count, free
+        end += count >= min_count
+        free += width * (count >= min_count)
+    level.end, level.free = end, free
+    return True
