@@ -43,7 +43,7 @@ def _picks(counter: ItemRows, covers: pl.Series, merit: np.ndarray, size: int) -
     scores, picks = merit.copy(), list[int]()
     while len(picks) < min(size, len(merit)):
         is_stale = ~np.isnan(scores)
-        while is_stale[leader := int(np.nanargmax(scores))]:
+        while is_stale[leader := _leader(scores)]:
             stale = np.flatnonzero(is_stale)
             some = stale[np.argsort(-scores[stale], kind="stable")[: _WORDS_AT_ONCE // words + 1]]
             novelty = _novelty(counter.row_sets(covers.gather(some)), layers)
@@ -57,6 +57,12 @@ def _picks(counter: ItemRows, covers: pl.Series, merit: np.ndarray, size: int) -
         layers = [same & ~covered | below & covered for same, below in pairs]
         layers = layers if layers[-1].any() else layers[:-1]
     return picks
+
+
+def _leader(scores: np.ndarray) -> int:
+    """The first of the highest scores, so that rounding does not break a tie."""
+    highest = np.nanmax(scores)
+    return int(np.argmax(scores >= highest - 1e-12 * abs(highest)))
 
 
 def _novelty(row_sets: np.ndarray, layers: list[np.ndarray]) -> np.ndarray:

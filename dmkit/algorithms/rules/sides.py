@@ -6,6 +6,9 @@ import polars as pl
 from dmkit.model.errors import DataError, TaskError, unknown
 from dmkit.model.items import Items
 
+ONE_CONSEQUENT = {"max_consequent": 1}
+"""The facts of a search that has this limit and no setting for it. `adjusted_p` needs to know."""
+
 
 def side_codes(
     items: Items,
