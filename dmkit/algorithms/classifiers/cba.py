@@ -82,11 +82,7 @@ class Cba:
         codes = np.concatenate([np.empty(0, np.int64), *antecedents])
         offsets = offsets_of(np.array([len(each) for each in antecedents], np.int64))
         items, sides = conditions.rules(codes, offsets, target.classes, labels)
-        counts = {"count": votes.max(axis=1), "antecedent_count": votes.sum(axis=1)}
-        frame = pl.DataFrame(sides | counts | {"consequent_count": target.sizes[labels]})
-        classifier = Ballot("first", target.names, votes, rest).on(
-            Patterns(items, frame, len(target))
-        )
+        classifier = Ballot("first", target.names, votes, rest).on(items, sides, target)
         return classifier, int(errors.min() if size else len(target) - rest.max())
 
     def _kept(self, longest: int, budget: int, stop: np.ndarray, row_sets: RowSets) -> _Kept:

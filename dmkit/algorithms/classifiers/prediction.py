@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.counting import ItemRows, as_booleans
+from dmkit.algorithms.subgroups.targets import Target
 from dmkit.model import notation
 from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import DataError
+from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import flatten, list_column, offsets_of
 from dmkit.model.record import Record
@@ -39,12 +41,18 @@ class Ballot(NamedTuple):
             facts["counted"], facts["classes"], votes[places], np.array(facts["default_votes"])
         )
 
-    def on(self, rules: Patterns) -> Patterns:
-        """Rules as a classifier. Each has its `rank`, which outlasts any sorting or selection."""
+    def on(self, items: Items, sides: dict[str, pl.Series], target: Target) -> Patterns:
+        """The classifier with these rules. Their `rank` outlasts any sorting or selection."""
+        classes = pl.Enum([each.text for each in target.classes])
+        labels = (
+            sides["consequent"].list.first().cast(pl.String).cast(classes).to_physical().to_numpy()
+        )
+        numbers = np.arange(len(self.votes))
+        counts = {"count": self.votes[numbers, labels], "antecedent_count": self.votes.sum(axis=1)}
+        counts |= {"consequent_count": target.sizes[labels], "rank": numbers + 1}
         facts = {"counted": self.counted, "classes": self.classes, "votes": self.votes.tolist()}
         facts |= {"default_votes": self.default.tolist(), "default_class": self.default_class}
-        frame = rules.frame.with_columns(rank=pl.Series(np.arange(1, len(rules) + 1)))
-        return Patterns(rules.items, frame, rules.rows, facts)
+        return Patterns(items, pl.DataFrame(sides | counts), len(target), facts)
 
     @property
     def default_class(self) -> str:

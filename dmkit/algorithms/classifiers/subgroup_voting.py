@@ -46,4 +46,6 @@ def _voting(subgroups: Patterns, target: Target) -> Patterns:
         votes[:, label] = np.bitwise_count(covers & members.view(np.uint64)).sum(axis=1)
     uncovered = ~as_booleans(np.bitwise_or.reduce(covers), len(target))
     rest = np.bincount(target.labels[uncovered], minlength=len(target.classes))
-    return Ballot("all", target.names, votes, rest if rest.any() else target.sizes).on(subgroups)
+    ballot = Ballot("all", target.names, votes, rest if rest.any() else target.sizes)
+    sides = {"antecedent": antecedents, "consequent": subgroups.frame["consequent"]}
+    return ballot.on(subgroups.items, sides, target)
