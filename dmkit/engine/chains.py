@@ -57,7 +57,9 @@ def _walks(catalog: Catalog, kinds: Kinds, needs: Kinds) -> Iterator[Chain]:
             yield chain
             continue
         for step in steps:
-            if satisfies(catalog, states[-1], step.needs):
+            # A step that sets two runs side by side starts from those that the task gives.
+            joins_runs = any(satisfies(catalog, each, ["Pattern"]) for each in step.ports.values())
+            if satisfies(catalog, states[-1], step.needs) and not (chain and joins_runs):
                 state = after(catalog, step, states[-1])
                 if state not in states:
                     queue.append(((*chain, step), (*states, state)))

@@ -1,6 +1,6 @@
 """What one step is given, and what it reports. `dmkit.model.contract.Context` describes it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class StepContext:
         self.workers = workers.size
         self.stop = np.zeros(1, np.int64)
         self.data = data
+        self.lineage: Mapping[str, Sequence[Dataset]] = {}
         self._before, self._remake = before, remake
         self.earlier: Mapping[str, Any] = before.all_settings if before else {}
         self.chosen: dict[str, Any] = {}

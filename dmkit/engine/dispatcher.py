@@ -38,6 +38,11 @@ class Product:
     def data(self) -> Dataset | None:
         return self.datasets.get(self.step.data_digest)
 
+    @property
+    def lineage(self) -> list[Dataset]:
+        digests = (step.output.digest or "" for step in self.step.data_chain())
+        return [self.datasets[each] for each in digests if each in self.datasets]
+
 
 @dataclass
 class _Chain:
@@ -201,13 +206,17 @@ class Dispatcher:
         main: Step,
         settings: Mapping[str, Any],
     ) -> Product | Source:
-        """An input beside the main one. A file is read as the main input was."""
+        """An input beside the main one. A file is read, and data mined, as the main input was."""
         if "Source" in needs:
             if not isinstance(given, Source):
                 raise TaskError("An input that must be a file is a data set or a run.")
             return given
         if isinstance(given, Source):
             given = self.read_like(main, given)
+        if isinstance(given.value, Dataset) and satisfies(self.catalog, needs, ["Pattern"]):
+            for made in reversed(list(main.chain())):
+                if list(made.inputs) == ["data"]:
+                    given = self._repeated(made, given)
         if not leading_to(self.catalog, given.step.output.kinds, needs):
             given = _as_read(given)
         for steps in leading_to(self.catalog, given.step.output.kinds, needs)[:1]:
@@ -234,6 +243,7 @@ class Dispatcher:
         main = inputs["data"]
         before = (main.data, main.step, self._remade) if isinstance(main, Product) else (None,)
         context = StepContext(self.catalog, self.workers, algorithm.name, chain.settings, *before)
+        context.lineage = {k: v.lineage for k, v in inputs.items() if isinstance(v, Product)}
         if following and hasattr(following.load(), "guide"):
             advice = _instance(following, chain.settings).guide(context, values["data"])
             for name in (name for name in advice if chain.settings.get(name) is None):

@@ -215,4 +215,5 @@ def parameters_of(catalog: Catalog, method: Term) -> tuple[dict[str, Use], list[
     if mines:
         for more in (catalog.run_parameters, *(m.parameters for m in catalog.measures.values())):
             uses |= {name: use for name, use in more.items() if name not in uses}
-    return uses, list(dict.fromkeys(port for step in ordered for port in step.ports))
+    # Inputs are also given by position, so those of the chain come before optional ones.
+    return uses, list(dict.fromkeys(port for step in (*steps, *ordered) for port in step.ports))

@@ -34,7 +34,7 @@ def _count(
             counts[symbol] += seen[symbol] != visit
             seen[symbol] = visit
             place += _ONE
-        length += np.int64(place - start) + 1
+        length += int(np.int64(place - start)) + 1
     return length
 
 
@@ -72,7 +72,7 @@ def _project(
             seen[symbol] = visit
         symbols[copy] = 0
         copy += np.uint64(shorten)
-    return np.int64(copy)
+    return int(np.int64(copy))
 
 
 @kernel

@@ -14,7 +14,7 @@ which is called just before the step beneath it runs, with that step's input, an
 for settings that are still None. That is how a method chooses a support for its itemset search.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Protocol, TypeVar
 
@@ -65,6 +65,9 @@ class Context(Protocol):
 
     data: Dataset | None
     """The nearest data set up the chain: what input patterns were counted on, if at hand."""
+
+    lineage: Mapping[str, Sequence[Dataset]]
+    """For each input, the data sets at hand up its chain, nearest first."""
 
     earlier: Mapping[str, Any]
     """The settings of the steps that made the input, in this task or in a stored run."""

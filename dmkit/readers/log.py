@@ -8,6 +8,7 @@ import polars as pl
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
+from dmkit.model.periods import ordered_periods
 from dmkit.model.source import Source
 from dmkit.readers.grouping import grouped
 from dmkit.readers.header import column_named, conventional
@@ -25,6 +26,7 @@ class _Columns:
     quantity: str | None
     time: list[str]
     customer: str | None
+    period: str | None
 
     @property
     def roles(self) -> dict[str, list[str]]:
@@ -56,6 +58,8 @@ class ReadLog(RecordReader):
             lines = lines.with_columns(stamps)
         if columns.customer:
             lines = lines.with_columns(customer=as_nominal(frame[columns.customer]))
+        if columns.period:
+            lines = lines.with_columns(ordered_periods(as_nominal(frame[columns.period])))
         self._record(context, columns, stamps is not None)
         items = compacted(as_nominal(frame[columns.item]))
         labels = _labels(items, as_nominal(frame[columns.label])) if columns.label else None
@@ -69,7 +73,7 @@ class ReadLog(RecordReader):
         named = {column_named(records.names, name) for name in self.basket or ()}
         basket = [name for name in records.names if name in named]
         free = [name for name in records.names if name not in found.values()]
-        time = self.time_columns(records, free)
+        time, period = self.time_columns(records, free), self.period_column(records)
         if not basket:
             basket = conventional(free, "basket")[:1]
         for role in (role for role in given if role not in found):
@@ -93,7 +97,7 @@ class ReadLog(RecordReader):
             raise DataError(
                 f"Name the log's columns with {lacking}. It has {listing(records.names, 20)}."
             )
-        return _Columns(basket=basket, item=item, time=time, **found)
+        return _Columns(basket=basket, item=item, time=time, period=period, **found)
 
     def _record(self, context: Context, columns: _Columns, has_times: bool) -> None:
         roles = {k: v for k, v in columns.roles.items() if k != "time" or has_times}
@@ -159,7 +163,7 @@ def _labels(items: pl.Series, labels: pl.Series) -> pl.Series:
 
 
 def _about(context: Context, lines: pl.DataFrame) -> pl.DataFrame:
-    """For each basket, in the order of the keys, its earliest time and its customer."""
+    """For each basket, in the order of the keys, its earliest time and period, and its customer."""
     more = {"other": pl.col("customer").max()} if "customer" in lines.columns else {}
     about = lines.group_by("key").agg(pl.all().min(), **more).sort("key")
     if more and (shared := (about["customer"] != about["other"]).sum()):
@@ -167,4 +171,4 @@ def _about(context: Context, lines: pl.DataFrame) -> pl.DataFrame:
             f"{shared:,} baskets have several customers, and count for the first in order. "
             "To keep them apart, name the customer's column as a basket column too."
         )
-    return about.drop(more).with_columns(pl.exclude("time", "other").cast(pl.String))
+    return about.drop(more).with_columns(pl.exclude("time", "period", "other").cast(pl.String))

@@ -8,6 +8,7 @@ import polars as pl
 
 from dmkit.model.contract import Context
 from dmkit.model.errors import DataError, unknown
+from dmkit.model.periods import CALENDAR
 from dmkit.readers.filters import ORDERINGS, Condition, conditions
 from dmkit.readers.grids import Framed, Grid, GridReader
 from dmkit.readers.header import (
@@ -121,6 +122,7 @@ class RecordReader(GridReader):
     time: tuple[str, ...] | None
     time_format: str | None
     customer: str | None
+    period: str | None
     decimal_mark: str | None
 
     def records(self, grid: Grid) -> Records:
@@ -142,6 +144,15 @@ class RecordReader(GridReader):
             return days + clocks
         dated = [n for n in days if samples[n].str.contains(r"\d.*[-/. ].*[-/. ]|^\d{8}").any()]
         return dated[:1] + clocks[:1] if dated else []
+
+    def period_column(self, records: Records) -> str | None:
+        """A unit of the calendar that is no column is left to the step that cuts periods."""
+        name = self.period or ""
+        if name.lower() in ("", *CALENDAR) and name not in records.names:
+            return None
+        if (column := matching(records.names, name)) is None:
+            raise DataError(unknown("period", name, [*CALENDAR, *records.names]))
+        return column
 
     def times(self, context: Context, frame: pl.DataFrame, names: list[str]) -> pl.Series | None:
         """Each row's time. Columns that nobody asked for and that hold none are passed over."""

@@ -7,6 +7,7 @@ import polars as pl
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Table
 from dmkit.model.errors import DataError
+from dmkit.model.periods import ordered_periods
 from dmkit.model.source import Source
 from dmkit.readers.grids import Framed
 from dmkit.readers.header import column_named
@@ -53,7 +54,8 @@ class ReadTable(RecordReader):
             context.note("Read the first column, which has no name, as the rows' keys.")
         names = self.time_columns(records, frame.columns)
         customer = optional_column(records, self.customer or "")
-        if absent := [name for name in (*names, customer) if name and name not in frame.columns]:
+        period = self.period_column(records)
+        if absent := [n for n in (*names, customer, period) if n and n not in frame.columns]:
             raise DataError(f"{absent[0]} cannot be both ignored and read.")
         if (stamps := self.times(context, frame, names)) is not None:
             about["time"] = stamps
@@ -63,6 +65,9 @@ class ReadTable(RecordReader):
         if customer:
             about["customer"] = as_nominal(frame[customer]).cast(pl.String)
             spent.append(customer)
+        if period:
+            about["period"] = ordered_periods(as_nominal(frame[period]))
+            spent.append(period)
         return pl.DataFrame(about), spent
 
     def _attributes(self, context: Context, records: Records, frame: pl.DataFrame) -> pl.DataFrame:

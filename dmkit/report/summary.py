@@ -61,5 +61,12 @@ def readable(
     spelled = {*notation.parts(catalog.kinds[record.pattern_type].notation), "pattern_type"}
     names = [name for name in dict.fromkeys(names) if name in frame and name not in spelled]
     texts = labels(record.patterns.items)
-    columns = flat(record, catalog, frame.select(names), texts)
+    shown = frame.select(names).with_columns(_sparkline(pl.col(pl.List(pl.Float64))))
+    columns = flat(record, catalog, shown, texts)
     return pl.DataFrame([pattern_text(record, catalog, frame, texts), *columns])
+
+
+def _sparkline(series: pl.Expr) -> pl.Expr:
+    """A bar for each number, up to the greatest of its row. A dot stands for 0."""
+    height = (pl.element() / pl.element().max() * 8).ceil().fill_nan(0).clip(0, 8).cast(pl.UInt8)
+    return series.list.eval(pl.lit(pl.Series(list("·▁▂▃▄▅▆▇█"))).gather(height)).list.join("")

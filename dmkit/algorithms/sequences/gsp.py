@@ -87,7 +87,7 @@ class _Level:
         candidates = np.column_stack([self.steps[parents], last[partners]])
         is_kept = self._survive(candidates)
         parents, candidates, length = parents[is_kept], candidates[is_kept], candidates.shape[1]
-        counts = matcher.count(candidates.ravel(), np.arange(len(parents) + 1) * length, stop)
+        counts = matcher.counts(candidates.ravel(), np.arange(len(parents) + 1) * length, stop)
         return _rows(parents, candidates[:, -1], counts, length)[counts >= min_count]
 
     def _survive(self, candidates: np.ndarray) -> np.ndarray:

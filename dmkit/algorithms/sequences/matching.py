@@ -40,7 +40,7 @@ class Matcher(NamedTuple):
             np.searchsorted(gap_end, every, "right"),
         )
 
-    def count(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    def counts(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
         return count_sequences(steps, offsets, *self, stop)
 
 
@@ -56,7 +56,7 @@ def counts_on(
 
     def count(start: int) -> np.ndarray:
         steps, offsets = steps_of(events.slice(start, _PATTERNS_A_JOB))
-        return matcher.count(2 * codes[steps >> 1] + (steps & 1), offsets, stop)
+        return matcher.counts(2 * codes[steps >> 1] + (steps & 1), offsets, stop)
 
     starts = range(0, max(len(events), 1), _PATTERNS_A_JOB)
     return np.concatenate(context.map(count, starts, "counting"))

@@ -15,11 +15,12 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Sequences
 from dmkit.model.errors import BudgetError
 from dmkit.model.patterns import Patterns
+from dmkit.model.ragged import offsets_of
 from dmkit.model.thresholds import frequent_count
 
 LONGEST = 1_000
 REMEDY = "Raise min_support or min_count, or set max_length or max_gap."
-_ENOUGH, _TOO_MANY = 1_000, 20_000
+_ENOUGH, _TOO_MANY = 2_000, 50_000
 _ITEMS_A_PATTERN = 25  # The mean length that the pattern budget has memory for.
 
 
@@ -57,11 +58,13 @@ class SequenceSearch(ABC):
                 f"No item is in {min_count:,} sequences: the commonest is in "
                 f"{data.counts.max(initial=0):,} of {len(data):,}. Lower min_support or min_count."
             )
-        events = events_of(data.items, *spelled(tree))
-        counts = tree[:, COUNT].astype(np.int64)
-        transitions = counts * (events.list.len().to_numpy() - 1.0)
-        frame = pl.DataFrame({"events": events, "count": counts, "transitions": transitions})
+        frame = counted(events_of(data.items, *spelled(tree)), tree[:, COUNT].astype(np.int64))
         return Patterns(data.items, frame, len(data), timeline.constraints._asdict())
+
+
+def counted(events: pl.Series, counts: np.ndarray) -> pl.DataFrame:
+    transitions = counts * (events.list.len().to_numpy() - 1)
+    return pl.DataFrame({"events": events, "count": counts, "transitions": transitions})
 
 
 def _check_lengths(context: Context, lengths: np.ndarray) -> None:
@@ -72,7 +75,7 @@ def _check_lengths(context: Context, lengths: np.ndarray) -> None:
 
 
 def _workable_count(context: Context, timeline: Timeline, max_length: int) -> int:
-    """The highest count, down to 2, with enough patterns of several items, short of too many."""
+    """The highest count, down to 2, with enough patterns of several events, short of too many."""
     counts = timeline.data.counts
     highest = int(counts.max(initial=1))
     sparse, dense = highest + 1, min(highest, 2) - 1
@@ -83,8 +86,10 @@ def _workable_count(context: Context, timeline: Timeline, max_length: int) -> in
         tree = grown(context, timeline, count, max_length, budget)
         if tree is None:
             dense = count
-        elif len(longer := tree[tree[:, LENGTH] > 1, COUNT]) >= _ENOUGH:
-            return int(np.sort(longer)[-_ENOUGH])
-        else:
-            sparse = count
+            continue
+        steps, offsets = spelled(tree)
+        ordered = tree[np.diff(offsets_of(steps & 1)[offsets]) > 1, COUNT]
+        if len(ordered) >= _ENOUGH:
+            return int(np.sort(ordered)[-_ENOUGH])
+        sparse = count
     return min(sparse, highest)

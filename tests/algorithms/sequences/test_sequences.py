@@ -159,3 +159,12 @@ def test_sparql_finds_the_patterns_in_which_one_item_comes_before_another():
                      [ dm:position ?second ; dm:item/rdfs:label "q" ] .
         FILTER (?first < ?second) }""")
     assert sorted(answer["text"]) == ["p -> q", "p -> q, r"]
+
+
+def test_patterns_are_recounted_under_their_own_constraints():
+    new = dmkit.read_sequences([list("pq"), list("pwq"), list("wpq"), list("w")])
+    patterns = mine("sequences", [list("pqr")], min_count=1, max_gap=1)
+    counts = found(patterns.evaluate(new))
+    assert [counts[pattern_of(each)] for each in ("p", "pq", "qr")] == [3, 2, 0]
+    rules = mine("sequential_rules", [list("pq")], min_count=1, max_gap=1).evaluate(new)
+    assert rules.to_polars().row(0)[2:5] == (2, 3, 3)
