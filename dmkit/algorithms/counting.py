@@ -4,8 +4,10 @@ The items of any dictionary are looked up in baskets or in a table. A missing va
 condition, not even a negated one, and an item that the data has never seen holds nowhere.
 """
 
+import json
 from collections.abc import Iterator
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -61,12 +63,15 @@ class ItemRows:
         if self._own is not None:
             return transposed(*self._own.arrays, len(self.items))
         conditions = [Item(*row[1:]) for row in self.items.frame[self._wanted].iter_rows()]
+        members = [_members(each) for each in conditions]
+        plain = [item for group in members for item in group]
         if isinstance(self.data, Baskets):
-            found = list(_in_baskets(self.data, conditions))
+            lists = _in_baskets(self.data, plain)
         elif isinstance(self.data, Table):
-            found = list(_in_table(self.data, conditions))
+            lists = _in_table(self.data, plain)
         else:
             raise DataError("These patterns can be counted only on baskets or on a table.")
+        found = [_of_group(list(islice(lists, len(each))), each[0].negated) for each in members]
         sizes = np.zeros(len(self.items), np.int64)
         sizes[self._wanted] = [len(rows) for rows in found]
         return np.concatenate([_NOWHERE, *found], dtype=np.int32), offsets_of(sizes)
@@ -164,6 +169,21 @@ def _conditions(all_of: tuple[pl.Series, ...], any_of: pl.Series | None) -> tupl
     if len(all_of) > 1:
         all_of = (pl.select(pl.concat_list(each.to_physical() for each in all_of)).to_series(),)
     return flatten(all_of[0]) if all_of else nothing, nothing if any_of is None else flatten(any_of)
+
+
+def _members(item: Item) -> list[Item]:
+    """A group is counted by its members, so that other data needs no taxonomy."""
+    if item.members is None:
+        return [item]
+    attribute, values = json.loads(item.members)
+    return [Item(attribute, value, negated=item.negated) for value in values]
+
+
+def _of_group(lists: list[np.ndarray], negated: bool) -> np.ndarray:
+    """The rows of any member, or for a negated group, those of all the negated members."""
+    if len(lists) == 1:
+        return lists[0]
+    return np.flatnonzero(np.bincount(np.concatenate(lists)) >= (len(lists) if negated else 1))
 
 
 def _in_baskets(data: Baskets, conditions: list[Item]) -> Iterator[np.ndarray]:

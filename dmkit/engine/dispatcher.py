@@ -18,6 +18,7 @@ from dmkit.engine.planner import Plan, Request, plan
 from dmkit.engine.workers import Workers
 from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import DataError, OntologyError, TaskError
+from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.source import Source
@@ -88,6 +89,8 @@ def choose_reader(request: Request, source: Source) -> tuple[Algorithm, str]:
             fitting.append(reader)
     wanted = {layout for reader in fitting or able for layout in reader.reads}
     layout = request.settings.get("layout")
+    if len(readers) == 1 and "layout" not in readers[0].uses:
+        return readers[0], readers[0].reads[0]
     layout = layout or catalog.kinds["Source"].load()(source, wanted, request.settings)
     for reader in (*fitting, *able, *readers):
         if layout in reader.reads:
@@ -105,6 +108,8 @@ class Dispatcher:
         if not isinstance(product.value, Patterns):
             raise TaskError(f"{product.step.algorithm} makes data, not patterns. Mine its output.")
         patterns = measured(self.catalog, product.step, product.value, self.workers.size)
+        if isinstance(product.data, Table) and len(product.data.items):
+            patterns.items = Items(patterns.items.frame.update(product.data.items.frame, on="text"))
         return Record(product.step, patterns, product.datasets, self.catalog.extension)
 
     def produce(self, task: Task) -> Product:
@@ -212,6 +217,10 @@ class Dispatcher:
                 raise TaskError("An input that must be a file is a data set or a run.")
             return given
         if isinstance(given, Source):
+            algorithms = self.catalog.algorithms.values()
+            own = [each.name for each in algorithms if each.reads and each.produces == needs]
+            if len(own) == 1 and needs.isdisjoint(main.history()[0].output.kinds):
+                return self.produce(Task(algorithm=own[0], inputs={"data": given}))
             given = self.read_like(main, given)
         if isinstance(given.value, Dataset) and satisfies(self.catalog, needs, ["Pattern"]):
             for made in reversed(list(main.chain())):
@@ -221,9 +230,9 @@ class Dispatcher:
             given = _as_read(given)
         for steps in leading_to(self.catalog, given.step.output.kinds, needs)[:1]:
             for step in steps:
-                own = {name: settings[name] for name in step.uses if name in settings}
+                values = {name: settings[name] for name in step.uses if name in settings}
                 given = self.produce(
-                    Task(algorithm=step.name, inputs={"data": given}, settings=own)
+                    Task(algorithm=step.name, inputs={"data": given}, settings=values)
                 )
         if not satisfies(self.catalog, given.step.output.kinds, needs):
             wanted = " with ".join(self.catalog.kinds[need].label for need in sorted(needs))

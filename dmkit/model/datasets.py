@@ -91,7 +91,8 @@ class Baskets(Dataset):
 class Table(Dataset):
     """A nominal column is an Enum with ascending categories, a numeric one is Float64.
 
-    Null is a missing value. `items` is empty: each method makes its own conditions.
+    Null is a missing value. Each method makes its own conditions: `items` has only those that
+    stand for the groups of a taxonomy.
     """
 
     @property
@@ -135,3 +136,11 @@ class Sequences(Dataset):
         sequences = np.repeat(np.arange(len(self)), np.diff(event_offsets[offsets]))
         pairs = pl.Series(sequences << 32 | codes).unique().to_numpy()
         return np.bincount(pairs & 0xFFFFFFFF, minlength=len(self.items))
+
+
+class Taxonomy(Dataset):
+    """A row for each `name` with its `iri`, and for each `group` above it, at some `level`."""
+
+    @property
+    def extent(self) -> str:
+        return f"{self.frame['name'].n_unique():,} names in a taxonomy"

@@ -13,7 +13,10 @@ from dmkit.model.ragged import list_column
 
 
 class Item(NamedTuple):
-    """A token (a value alone), attribute = value, or lower < attribute <= upper."""
+    """A token (a value alone), attribute = value, or lower < attribute <= upper.
+
+    A group of a taxonomy has `members`, as JSON: an attribute, or null, and a list of values.
+    """
 
     attribute: str | None = None
     value: str | None = None
@@ -22,6 +25,7 @@ class Item(NamedTuple):
     negated: bool = False
     label: str | None = None
     iri: str | None = None
+    members: str | None = None
 
     @property
     def text(self) -> str:
@@ -55,6 +59,7 @@ _PARTS = pl.Schema(
         "negated": pl.Boolean,
         "label": pl.String,
         "iri": pl.String,
+        "members": pl.String,
     }
 )
 

@@ -32,6 +32,7 @@ _OF_AN_ITEM = {
     "lower": "dm:lowerBound",
     "upper": "dm:upperBound",
     "negated": "dm:negated",
+    "members": "dm:members",
 }
 
 

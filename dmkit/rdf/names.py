@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from urllib.parse import quote
 
 import numpy as np
 import polars as pl
+from pyoxigraph import NamedNode
 
 from dmkit.model.items import Items
 from dmkit.model.ragged import binary_column, unnest
@@ -17,6 +19,10 @@ PATTERNS = RESOURCES + "pattern/"
 
 
 def item_iri(base: str, text: str) -> str:
+    """An item whose text is an IRI is that IRI."""
+    if text.startswith(("http://", "https://", "urn:")):
+        with suppress(ValueError):
+            return NamedNode(text).value
     encoded = quote(text, safe="")
     # A parser may resolve the path segments . and .. away.
     return base + (encoded.replace(".", "%2E") if text in (".", "..") else encoded)

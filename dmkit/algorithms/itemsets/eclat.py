@@ -15,6 +15,7 @@ from dmkit.algorithms.itemsets.tree import ItemsetTree
 from dmkit.kernels import eclat
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
+from dmkit.model.hierarchy import has_groups
 from dmkit.model.patterns import Patterns
 
 
@@ -24,6 +25,8 @@ class Eclat(Miner):
         return search.depth_first(eclat.search, search.rows, most)
 
     def condensed(self, search: Search) -> Patterns:
+        if has_groups(search.baskets.items):  # A closure would take in every ancestor.
+            return super().condensed(search)
         return affordable(search.context, closed_itemsets(search, self.kind))
 
 

@@ -16,6 +16,7 @@ from dmkit.kernels.search_stack import CRAMPED, FULL, LEVEL, SLOT, Nodes, Stack
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
+from dmkit.model.hierarchy import has_groups, mixes_levels
 from dmkit.model.ragged import offsets_of
 
 Arrays = Sequence[np.ndarray]
@@ -122,7 +123,13 @@ class Search:
 
     def tree(self, nodes: Arrays) -> ItemsetTree:
         items, rows, threads = self.baskets.items, len(self.baskets), self.context.workers
-        return ItemsetTree(items, rows, self.code_of, Nodes(*nodes), self.limits, threads)
+        tree = ItemsetTree(items, rows, self.code_of, Nodes(*nodes), self.limits, threads)
+        if not has_groups(items):
+            return tree
+        # What is left is still a tree, because each subset of a set that is kept is kept.
+        kept = ~mixes_levels(items, tree.frame["items"])
+        pruned = Nodes(*(array[kept] for array in nodes))
+        return ItemsetTree(items, rows, self.code_of, pruned, self.limits, threads)
 
     def depth_first(self, kernel: Any, data: Any, most: int) -> ItemsetTree | None:
         """The tree that a miner's kernel finds in its `data`, or None past `most` itemsets."""

@@ -16,6 +16,7 @@ from dmkit.algorithms.rules.sides import item_groups, side_codes
 from dmkit.kernels.tertius import Language, refine
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
+from dmkit.model.hierarchy import mixes_levels
 from dmkit.model.ordering import best_first
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import list_column, offsets_of
@@ -146,7 +147,7 @@ class _Search:
         # Which literals stand on the side of the clause's first: the same for a contrapositive.
         sides = np.take_along_axis(in_head, order, 1)
         codes = literals % max(len(self.items), 1)
-        return pl.DataFrame(
+        rules = pl.DataFrame(
             {
                 "antecedent": self.items.column(codes[~in_head], offsets_of((~in_head).sum(1))),
                 "consequent": self.items.column(codes[in_head], offsets_of(in_head.sum(1))),
@@ -156,6 +157,7 @@ class _Search:
                 "confirmation": values[is_rule],
             }
         )
+        return rules.filter(~mixes_levels(self.items, *rules["antecedent", "consequent"]))
 
 
 def _refined(

@@ -15,6 +15,7 @@ from dmkit.kernels.formulas import compiled
 from dmkit.kernels.top_rules import BARRED, FULL, Bar, Space, search
 from dmkit.model.contract import Context, Measure
 from dmkit.model.datasets import Baskets
+from dmkit.model.hierarchy import mixes_levels
 from dmkit.model.ordering import best_first
 from dmkit.model.patterns import Patterns
 from dmkit.model.thresholds import frequent_count, least_counts
@@ -126,6 +127,7 @@ class _Best:
         if not len(found):
             return
         rules = self._frame(found)
+        rules = rules.filter(~mixes_levels(self.data.items, *rules["antecedent", "consequent"]))
         if self.min_quality is not None:
             rules = rules.filter(self.measure.reaches(self.min_quality, self._counts(rules)))
         merit, size = self._merit(rules), _GROWTH * (self.top or len(rules))

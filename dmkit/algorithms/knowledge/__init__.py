@@ -1,0 +1,1 @@
+"""Steps that bring in what the user knows of the items."""

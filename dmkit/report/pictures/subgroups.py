@@ -1,0 +1,90 @@
+"""Subgroups: in ROC space, and each one's confidence against the base rate."""
+
+from collections.abc import Iterator
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from dmkit.report.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Picture,
+    Subject,
+    label,
+    label_rows,
+    row_height,
+)
+
+_POINTS = 1500
+_ROWS = 12
+_COLOURS = [BLUE, ORANGE, "#2e8b57", "#8e44ad", "#8c564b", "#17a2b8"]
+
+Point = tuple[float, float]
+
+
+def pictures(subject: Subject) -> Iterator[Picture]:
+    positives, rows = pl.col("consequent_count"), subject.record.patterns.rows
+    frame = subject.best(_POINTS).with_columns(
+        target=pl.col("consequent").list.first().cast(pl.String),
+        true_rate=(pl.col("count") / positives).fill_nan(0),
+        false_rate=((pl.col("antecedent_count") - pl.col("count")) / (rows - positives)).fill_nan(
+            0
+        ),
+        base_rate=positives / rows,
+    )
+    targets = frame["target"].unique(maintain_order=True)
+    colours = {target: _COLOURS[i % len(_COLOURS)] for i, target in enumerate(targets)}
+    # Each class gets its share of the rows.
+    turn = pl.int_range(pl.len()).over("target").rank("ordinal")
+    leading = frame.filter(turn <= _ROWS).with_row_index("number", 1)
+
+    def roc(axes: Axes) -> None:
+        axes.plot([0, 1], [0, 1], ":", color=GREY)
+        for (target,), own in frame.group_by("target", maintain_order=True):
+            points = own.select("false_rate", "true_rate")
+            axes.plot(*zip(*_hull(points.rows()), strict=True), color=colours[target], linewidth=1)
+            axes.scatter(*points, 22, color=colours[target], label=label(target), clip_on=False)
+        for number, x, y in leading.select("number", "false_rate", "true_rate").iter_rows():
+            axes.annotate(str(number), (x, y), (4, -7), textcoords="offset points", fontsize=7)
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        axes.set(xlabel="share of the other rows covered", ylabel="share of the class covered")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+        axes.legend(handles=axes.collections[: len(_COLOURS)], loc="lower right")
+
+    def intervals(axes: Axes) -> None:
+        texts = leading.select(
+            pl.format("{}. {}", "number", pl.col("pattern").str.replace(r" => .*$", ""))
+        )
+        places = label_rows(axes, texts.to_series())
+        shades = [colours[target] for target in leading["target"]]
+        if "confidence_lower" in leading:
+            axes.hlines(places, leading["confidence_lower"], leading["confidence_upper"], shades)
+        axes.scatter(leading["confidence"], places, 26, shades, clip_on=False)
+        for target, rate in (
+            leading.select("target", "base_rate").unique(maintain_order=True).iter_rows()
+        ):
+            axes.axvline(rate, color=colours[target], linestyle="--", linewidth=1)
+        axes.set(xlim=(0, 1), xlabel="share of the subgroup in the class")
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+
+    caption = "Up and to the left is better. The line is the convex hull; the dotted one is chance."
+    yield Picture("ROC space", f"{subject.which(len(frame))} {caption}", roc)
+    caption = "A line is the interval of a confidence. The dashed one is the rate in all rows."
+    title, height = "Against the base rate", row_height(len(leading))
+    yield Picture(title, f"{subject.which(len(leading))} {caption}", intervals, height)
+
+
+def _hull(points: list[Point]) -> list[Point]:
+    """The upper convex hull, from (0, 0) to (1, 1)."""
+    hull: list[Point] = []
+    for x, y in sorted({(0.0, 0.0), (1.0, 1.0), *points}):
+        while len(hull) > 1:
+            (x0, y0), (x1, y1) = hull[-2:]
+            if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
+                break
+            hull.pop()
+        hull.append((x, y))
+    return hull
