@@ -22,6 +22,7 @@ from dmkit.readers.objects import LIST_TYPES, rows_of, series
 from dmkit.readers.records import Records
 from dmkit.readers.values import nominal
 
+_KEY = re.compile(r"(?i)(?:t|tid)?(\d{1,18})")
 _NUMBERED = re.compile(r"(?i)(items?|products?|articles?|col|column|v|x)[ _.#-]?\d+")
 
 
@@ -31,7 +32,11 @@ class ReadBaskets(GridReader):
         if self.layout == "one-hot":
             if one_hot.is_matrix(data.value):
                 return one_hot.from_matrix(context, data.value)
-            records = Records(self.grid(context, data), self.header is not False)
+            grid = self.grid(context, data)
+            if self.header is None and not one_hot.starts_with_header(grid.head):
+                context.choose("header", False)
+                return one_hot.from_records(context, Records(grid, False), self.missing or ())
+            records = Records(grid, self.header is not False)
             return one_hot.from_records(context, records, self.missing or ())
         if (rows := rows_of(data)) is not None:
             return self._baskets(context, *_flattened(rows))
@@ -51,10 +56,12 @@ class ReadBaskets(GridReader):
             context.choose("header", True)
             context.note("Read the first line as a header; header=false makes it a basket.")
         cells, lengths = grid.lines(top + has_header)
-        if has_header and places and places[0]:
-            # The columns before the items hold something else, such as a key or a count.
+        # The columns before the items hold something else, such as a key or a count.
+        skipped = places[0] if has_header and places else int(has_keys(grid.head[top:]))
+        if skipped:
+            context.note(f"Read the items from column {skipped + 1} on.")
             starts = np.repeat(np.cumsum(lengths) - lengths, lengths)
-            cells = cells.set(pl.Series(np.arange(len(cells)) - starts < places[0]), None)
+            cells = cells.set(pl.Series(np.arange(len(cells)) - starts < skipped), None)
         return self._baskets(context, cells, lengths, keeps_empty=is_frame)
 
     def _baskets(
@@ -79,10 +86,24 @@ def list_columns(grid: Framed) -> list[pl.Series]:
 
 
 def first_line(head: Sequence[Sequence[str]]) -> int:
-    """The row beneath any comments, such as those of SPMF's files."""
+    """The row beneath a title and a blank line, or beneath comments such as SPMF's."""
     starts = ("# ", "% ", "// ", "@CONVERTED", "@ITEM=")
+    titled = len(head) > 10 and not any(head[1]) and all(map(any, head[2:10]))
+    if titled and sum(map(bool, head[0])) == 1 and not any(head[0][0] in row for row in head[2:]):
+        return 2
     is_data = (any(row) and not f"{row[0]} ".startswith(starts) for row in head)
     return next((position for position, found in enumerate(is_data) if found), 0)
+
+
+def has_keys(head: Sequence[Sequence[str]]) -> bool:
+    """Whether lines of several lengths are numbered, as 1, 2, 3 or T1, T2, T3, before words."""
+    rows = [[cell for cell in row if cell] for row in head if any(row)]
+    keys = [_KEY.fullmatch(row[0]) for row in rows]
+    numbers = [int(key[1]) for key in keys if key]
+    if len(numbers) < max(len(rows), 3) or len(set(map(len, rows))) == 1:
+        return False
+    has_words = not any(cell[0].isdigit() for row in rows for cell in row[1:2])
+    return has_words and numbers == sorted(set(numbers)) and min(map(len, rows)) > 1
 
 
 def item_places(row: Sequence[str]) -> list[int]:

@@ -33,6 +33,7 @@ class Delimited:
     @classmethod
     def of(cls, name: str, content: bytes, delimiter: str | None) -> Self:
         _check_line_lengths(name, content)
+        content = _unwrapped(content)
         if stated := re.match(rb'"?sep=([^\n"])"?[,;\t]*\n', content):  # Excel's convention.
             content, delimiter = content[stated.end() :], delimiter or stated[1].decode()
         delimiter = DELIMITER_NAMES.get(delimiter or "", delimiter) or _sniffed(content)
@@ -120,6 +121,16 @@ class Delimited:
                 line = reader.line_num
                 yield row, line
         raise DataError(f"A double quote on line {line + 1:,} of {self.name} is never closed.")
+
+
+def _unwrapped(content: bytes) -> bytes:
+    """Without a code fence, or the brackets of a list or a set around each line."""
+    if content.startswith(b"```"):
+        content = content.split(b"\n", 1)[1].rstrip().removesuffix(b"```").rstrip() + b"\n"
+    if re.match(rb"(\[[^][\n]*\]\n+|\{[^{}\n]*\}\n+){2}", content):
+        content = re.sub(rb"(?m)^[\[{]|[\]}]$", b"", content)
+        return re.sub(rb"""(?m)(^|,) *'([^'"\n]*)'(?=,|$)""", rb'\1"\2"', content)
+    return content
 
 
 def _sniffed(content: bytes) -> str:

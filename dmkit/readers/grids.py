@@ -1,6 +1,8 @@
 """Any file or frame as rows of cells, before anything is known of what they mean."""
 
 import io
+import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -113,19 +115,19 @@ def opened(
     content, name = unpacked(source), name_of(source)
     if content.startswith(_WORKBOOKS):
         return _workbook(name, content, sheet)
-    if content.startswith((b"PAR1\x15", b"ARROW1\0")) or content[::-1].startswith(b"1RAP"):
+    if content.startswith((b"PAR1\x15", b"ARROW1\0")):
         return Opened(_columnar(name, content))
     for start, kind in _FOREIGN.items():
         if content.startswith(start):
             raise DataError(f"{name} is {kind}. Save the data as CSV, xlsx, Parquet or ARFF.")
     text = decoded(source, encoding)
-    if text.content.isspace():
-        raise DataError(f"{name} is empty: the data has no rows.")
     settings = {"encoding": text.encoding}
     is_guess = encoding is None and not text.encoding.startswith("utf")
     remark = "Read the text as Windows-1252; encoding names another." if is_guess else ""
     if arff.is_arff(text.content):
         return Opened(Framed(*arff.parse(text.content.decode())), settings, remark)
+    if not re.search(rb'[^\s,;|"]', text.content):
+        raise DataError(f"{name} is empty: the data has no rows.")
     grid = Delimited.of(name, text.content, delimiter)
     spelled: Mapping[str, str] = {sign: word for word, sign in DELIMITER_NAMES.items()}
     settings["delimiter"] = spelled.get(grid.delimiter, grid.delimiter)
@@ -145,6 +147,7 @@ def _columnar(name: str, content: bytes) -> Framed:
 def _workbook(name: str, content: bytes, wanted: str | None) -> Opened:
     import fastexcel
 
+    logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)  # It warns of empty columns.
     try:
         workbook = fastexcel.read_excel(content)
         names = workbook.sheet_names

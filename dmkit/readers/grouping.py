@@ -7,7 +7,7 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
 from dmkit.model.items import Items
-from dmkit.readers.values import categories, is_marker
+from dmkit.readers.values import categories, is_marker, twins
 
 
 def grouped(
@@ -18,7 +18,7 @@ def grouped(
     labels: pl.Series | None = None,
     about: pl.DataFrame | None = None,
 ) -> Baskets:
-    """`size` baskets, where row `rows[i]` holds `cells[i]`: an Enum with no null and none unused."""
+    """`size` baskets, where `rows[i]` holds `cells[i]`: an Enum with no null and none unused."""
     texts = categories(cells)
     shift = len(texts).bit_length()
     pairs = rows.astype(np.uint32 if size << shift < 2**32 else np.uint64)
@@ -37,6 +37,8 @@ def grouped(
         context.note(f"Kept {_counted(empty, 'empty basket')}; supports are shares of all baskets.")
     for marker in texts.filter(is_marker(texts)):
         context.note(f"Read {marker!r} as an item. If it means nothing, name it with missing.")
+    if pair := twins(cells):
+        context.note(f"Letter case counts: {pair[0]!r} and {pair[1]!r} are two items.")
     return Baskets.of(Items.tokens(texts, labels), pairs & ((1 << shift) - 1), offsets, about)
 
 

@@ -1,9 +1,10 @@
 """Tells how a source is laid out: as baskets, one-hot, a log, a table or sequences."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,166 +13,171 @@ import polars as pl
 from dmkit.model.errors import DataError
 from dmkit.model.source import Source
 from dmkit.readers import one_hot
-from dmkit.readers.baskets import first_line, item_places, list_columns
+from dmkit.readers.baskets import first_line, has_keys, item_places, list_columns
 from dmkit.readers.decoding import name_of
 from dmkit.readers.delimited import HEAD_ROWS, Delimited
 from dmkit.readers.grids import Framed, opened
 from dmkit.readers.header import conventional
 from dmkit.readers.objects import LIST_TYPES, rows_of
 from dmkit.readers.records import Records
+from dmkit.readers.values import MARKERS
 
+_LINES = ["baskets", "sequences", "table"]
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+_NARROW_LOG = 4
 
 
 def recognize(source: Source, wanted: Collection[str], settings: Mapping[str, Any]) -> str:
     """The layout of a source. Where it could have several, those in `wanted` come first."""
-    layouts = _possible(source, wanted, settings)
+    layouts = _of_object(source) or _of_grid(source, settings)
+    if not layouts and {"baskets", "table"} <= set(wanted):
+        raise DataError(
+            f"{name_of(source)} could be a table or a basket a line. Say which with --layout table "
+            "or --layout baskets. For a table whose first line is data, add --no-header."
+        )
+    layouts = layouts or _LINES
     return next((each for each in layouts if each in wanted), layouts[0])
 
 
-def _possible(source: Source, wanted: Collection[str], settings: Mapping[str, Any]) -> list[str]:
+def is_spmf(grid: Delimited) -> bool:
+    rows = (row for row in grid.head if any(row) and not row[0].startswith(("#", "%", "@")))
+    first = next(rows, [""])
+    return grid.delimiter == " " and "-1" in first and first[-1] == "-2"
+
+
+def _of_object(source: Source) -> list[str]:
+    """The layouts of a matrix or of lists, the likeliest first."""
     value, rows = source.value, rows_of(source)
     if one_hot.is_matrix(value):
-        if (
-            not isinstance(value, np.ndarray)
-            or ((value == 0) | (value == 1) | (value != value)).all()
-        ):
-            return ["one-hot", "table"]
-        return ["table", "baskets"]
-    if rows is not None and not (
-        rows and (isinstance(rows[0], Mapping) or hasattr(rows[0], "_fields"))
-    ):
-        lists = (row for row in rows[:HEAD_ROWS] if isinstance(row, LIST_TYPES))
-        if any(isinstance(cell, LIST_TYPES) for cell in chain.from_iterable(lists)):
-            return ["sequences"]
-        return ["baskets", "sequences", "log", "table"]
+        is_counted = isinstance(value, np.ndarray) and ((value > 1) | (value % 1 > 0)).any()
+        return ["table", "one-hot"] if is_counted else ["one-hot", "table"]
+    if rows is None or (rows and (isinstance(rows[0], Mapping) or hasattr(rows[0], "_fields"))):
+        return []
+    lists = (row for row in rows[:HEAD_ROWS] if isinstance(row, LIST_TYPES))
+    if any(isinstance(cell, LIST_TYPES) for cell in chain.from_iterable(lists)):
+        return ["sequences"]
+    return ["baskets", "sequences", "log", "table"]
+
+
+def _of_grid(source: Source, settings: Mapping[str, Any]) -> list[str]:
+    """The layouts of a file or a frame, the likeliest first; none where nothing tells."""
     grid = opened(source, *map(settings.get, ("encoding", "delimiter", "sheet"))).grid
-    if not any(map(any, grid.head)):
-        raise DataError(f"{name_of(source)} starts with {len(grid.head):,} empty rows.")
     if isinstance(grid, Delimited) and is_spmf(grid):
         return ["sequences"]
-    records = Records(grid, settings.get("header") is not False)
     if settings.get("basket") or settings.get("item"):
         return ["log", "table"]
+    header = settings.get("header")
+    sample = _Sample(Records(grid, header is not False))
     if isinstance(grid, Framed) and (lists := list_columns(grid)):
-        if isinstance(lists[0].dtype.inner, pl.List):  # type: ignore[attr-defined]
+        if lists[0].explode(empty_as_null=False).dtype == pl.List:
             return ["sequences"]
-        return [*(["log"] if _is_log(records) else []), "baskets", "sequences"]
-    return _of_cells(source, records, wanted, settings.get("header"))
-
-
-def _of_cells(
-    source: Source, records: Records, wanted: Collection[str], header: bool | None
-) -> list[str]:
-    grid, lines = records.grid, ["baskets", "sequences", "table"]
-    rows = [row for row in grid.head[records.start :] if any(row)]
-    is_headed = isinstance(grid, Framed) or header or _is_header(grid.head[records.top], rows)
-    if is_headed and header is not False:
-        if one_hot.looks_one_hot(records):
+        return ["log", *_LINES] if sample.is_log else _LINES
+    is_one_hot = one_hot.looks_one_hot(sample.records)
+    if is_one_hot and (isinstance(grid, Framed) or (sample.has_repeats and sample.is_regular)):
+        return ["one-hot", "table"]
+    if sample.has_numbered_items or (not isinstance(grid, Framed) and has_keys(grid.head)):
+        return _LINES
+    is_headed = isinstance(grid, Framed) or (sample.has_header if header is None else header)
+    if is_headed and (sample.is_regular or sample.has_amounts):
+        if is_one_hot:
             return ["one-hot", "table"]
-        if _is_log(records):
+        if sample.is_log:
             return ["log", "table"]
-    is_numbered = item_places(grid.head[first_line(grid.head)]) or records.names[:2] == ["0", "1"]
-    if is_numbered and _are_lists(rows):
-        return lines
-    if isinstance(grid, Framed):
-        return ["table", "one-hot"]
-    is_regular = _is_regular(records, rows)
-    if is_headed and is_regular and (header or _has_columns(records, rows)):
-        return ["table", "one-hot" if one_hot.looks_marked(records) else "log", "log"]
-    everything = [row for row in grid.head if any(row)]
-    if not is_regular or len(everything) == 1 or (not is_headed and _are_lists(everything)):
-        return lines if is_headed or header is False or "table" not in wanted else lines[:2]
-    if header is False:
-        return ["table", "baskets"]
-    if (
-        "baskets" in wanted
-        and "table" in wanted
-        or (not is_headed and "table" in wanted and not rows)
-    ):
-        raise DataError(
-            f"{name_of(source)} could be a table or a basket a line. Say which with --layout table "
-            "or --layout baskets"
-            + ("." if is_headed else "; add --header false for a table without one.")
-        )
-    return lines
+        if isinstance(grid, Framed) or header or sample.has_amounts or sample.has_attributes:
+            return ["table", "one-hot"] if one_hot.looks_marked(sample.records) else ["table"]
+        return []
+    if not sample.is_regular or (sample.are_lists and not sample.has_amounts):
+        return _LINES
+    return ["table", "baskets"] if header is False else []
 
 
-def is_spmf(grid: Delimited) -> bool:
-    rows = [row for row in grid.head if any(row) and not row[0].startswith(("#", "%", "@"))]
-    return (
-        bool(rows)
-        and all(row[-1].endswith("-2") for row in rows)
-        and "-1" in " ".join(rows[0]).split()
-        and grid.delimiter == " "
-    )
+@dataclass(frozen=True)
+class _Sample:
+    """What the first rows show, if the first of them is taken for a header."""
+
+    records: Records
+
+    @cached_property
+    def first(self) -> list[str]:
+        return self.records.grid.head[self.records.top]
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return [row for row in self.records.grid.head[self.records.start :] if any(row)]
+
+    @cached_property
+    def columns(self) -> list[list[str]]:
+        cells = zip_longest(*self.rows, fillvalue="")
+        return [[each for each in column if each and each not in MARKERS] for column in cells]
+
+    @cached_property
+    def has_header(self) -> bool:
+        """Names are not numbers, and do not come again among the values."""
+        names = [cell for cell in self.first if cell]
+        values = {cell for row in self.rows if row != self.first for cell in row}
+        return 2 * sum(name in values or _is_number(name) for name in names) < len(names)
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        return any(len(set(row) - {""}) < sum(map(bool, row)) for row in self.rows)
+
+    @cached_property
+    def has_numbered_items(self) -> bool:
+        """A header such as item1, item2, or the 0, 1 of pandas, above lists."""
+        head = self.records.grid.head
+        is_framed = isinstance(self.records.grid, Framed)
+        is_numbered = item_places(head[first_line(head)]) or (is_framed and self.first[0] == "0")
+        return bool(is_numbered) and self.are_lists and not (is_framed and self.has_amounts)
+
+    @cached_property
+    def is_regular(self) -> bool:
+        """Nearly all rows are as long as the header, and are not lists padded with blanks."""
+        width = len(self.records.written)
+        usual = sum(len(row) >= width and not any(row[width:]) for row in self.rows)
+        is_padded = any(not row[-1] for row in self.rows) and self.are_lists and self.share_values
+        return usual >= 0.9 * len(self.rows) and not is_padded
+
+    @cached_property
+    def are_lists(self) -> bool:
+        """Most rows are filled from the left, and hold no value twice and no decimal."""
+
+        def is_list(row: list[str]) -> bool:
+            cells = [cell for cell in row if cell]
+            has_decimal = any(_is_number(cell) and not cell.isdigit() for cell in cells)
+            return all(row[: len(cells)]) and len(set(cells)) == len(cells) and not has_decimal
+
+        return 2 * sum(map(is_list, self.rows)) >= len(self.rows)
+
+    @cached_property
+    def share_values(self) -> bool:
+        """Words turn up in several columns, as items do."""
+        words = [{cell for cell in set(each) if not _is_number(cell)} for each in self.columns]
+        return sum(map(len, words)) > 1.2 * len(set().union(*words))
+
+    @cached_property
+    def has_amounts(self) -> bool:
+        """A column is mostly filled with numbers, while the first row has words."""
+        filled = (each for each in self.columns if 2 * len(each) > len(self.rows))
+        has_words = not all(_is_number(cell) for cell in self.first if cell)
+        return has_words and any(all(map(_is_number, each)) for each in filled)
+
+    @cached_property
+    def has_attributes(self) -> bool:
+        """Values recur within a column, and the rows are not lists of shared items."""
+        recurs = any(len(set(each)) < len(each) for each in self.columns)
+        return recurs and not (self.share_values and self.are_lists)
+
+    @cached_property
+    def is_log(self) -> bool:
+        """The names are a log's, and the rows are not those of a wide table of orders."""
+        names = self.records.names
+        baskets, items = conventional(names, "basket"), conventional(names, "item")
+        keys = baskets or conventional(names, "customer")
+        if not keys or not (items or (baskets and conventional(names, "label"))):
+            return False
+        values = self.records.sample(keys[0])
+        return len(set(values)) < len(values) or (len(names) <= _NARROW_LOG and bool(items))
 
 
-def _is_log(records: Records) -> bool:
-    """Whether the names are a log's, and the rows not those of a table of orders."""
-    names = records.names
-    keys = conventional(names, "basket") or conventional(names, "customer")
-    if not keys or not (conventional(names, "item") or conventional(names, "label")):
-        return False
-    values = records.sample(keys[0])
-    is_order = conventional(names, "basket") and conventional(names, "item")
-    return (
-        len(names) <= 4
-        and bool(conventional(names, "item"))
-        or len(set(values)) < len(values)
-        and bool(is_order or "escription" in "".join(names).lower())
-    )
-
-
-def _is_header(first: list[str], rows: list[list[str]]) -> bool:
-    """Names are not numbers, and do not come again among the values."""
-    names = [cell for cell in first if cell]
-    values = {cell for row in rows if row != first for cell in row}
-    return 2 * sum(name in values or bool(_NUMBER.fullmatch(name)) for name in names) < len(names)
-
-
-def _is_regular(records: Records, rows: list[list[str]]) -> bool:
-    """Whether nearly all rows are as long as the header, and not as lists padded with blanks."""
-    lengths = Counter(map(len, rows))
-    width = len(records.written)
-    usual = sum(
-        lengths[each]
-        for each in (width, width + 1)
-        if each == width or all(not row[-1] for row in rows if len(row) == each)
-    )
-    is_padded = any(not row[-1] for row in rows) and _are_lists(rows) and _share_values(rows)
-    return usual >= 0.9 * len(rows) - (len(rows) >= 4 and _has_numbers(rows)) and not is_padded
-
-
-def _are_lists(rows: list[list[str]]) -> bool:
-    """Whether the rows are filled from the left, and seldom hold one value twice or a decimal."""
-    filled = [[cell for cell in row if cell] for row in rows]
-    odd = sum(
-        row[: len(cells)] != cells
-        or len(set(cells)) < len(cells)
-        or any(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in cells)
-        for row, cells in zip(rows, filled, strict=True)
-    )
-    return odd <= len(rows) / 2
-
-
-def _share_values(rows: list[list[str]]) -> bool:
-    """Whether values turn up in several columns, as items do."""
-    places = {
-        (cell, position)
-        for row in rows
-        for position, cell in enumerate(row)
-        if cell and not _NUMBER.fullmatch(cell)
-    }
-    return len(places) > 1.2 * len({cell for cell, _ in places})
-
-
-def _has_numbers(rows: list[list[str]]) -> bool:
-    return any(_NUMBER.fullmatch(cell) for row in rows for cell in row)
-
-
-def _has_columns(records: Records, rows: list[list[str]]) -> bool:
-    """Whether anything shows that a cell's column matters: numbers, or values that recur in it."""
-    samples = [records.sample(name) for name in records.names[:1000]]
-    recurs = any(len(set(sample)) < len(sample) for sample in samples)
-    return _has_numbers(rows) or (recurs and not (_share_values(rows) and _are_lists(rows)))
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))

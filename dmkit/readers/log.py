@@ -50,7 +50,9 @@ class ReadLog(RecordReader):
         invoices = _keys(frame, columns.basket).n_unique()
         frame = self._sales(context, records, columns, frame)
         if frame.is_empty():
-            raise DataError(f"The data has no rows left: no line has a {columns.item} that counts.")
+            raise DataError(
+                f"The data has no rows left: each line was filtered out, is a return or is blank."
+            )
         keys = _keys(frame, columns.basket)
         context.dropped(invoices - len(categories(keys)), "invoices with no line left")
         lines = pl.DataFrame({"key": keys})

@@ -1,6 +1,7 @@
 """Tables and matrices with a column for each item."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from dmkit.readers.values import MARKERS, categories, compacted, is_marker, nomi
 _PRESENT = ("true", "t", "yes", "y", "x", "✓", "wahr", "vrai")
 _ABSENT = ("false", "f", "no", "n", "falsch", "faux")
 # Only these make a table one-hot unasked: yes and no are as often two answers of equal interest.
-_PLAIN = {"", "0", "1", "0.0", "1.0", "0,0", "1,0", "true", "false", *MARKERS}
+_PLAIN = re.compile(r"(?i)[01]([.,]0+)?(e\+00)?|true|false|#.*|")
 
 
 def is_matrix(value: Any) -> bool:
@@ -32,7 +33,7 @@ def key_column(records: Records) -> str | None:
     name = next((name for name in records.names if records.sample(name)), records.names[0])
     values = records.sample(name)
     is_named = name in records.unnamed or conventional([name], "basket") or name.lower() == "id"
-    is_plain = {value.lower() for value in values} <= {*_PLAIN, *_PRESENT, *_ABSENT}
+    is_plain = _are_marks(values, (*_PRESENT, *_ABSENT))
     is_count = not is_named and len(values) < 20 and all(map(str.isdigit, values))
     is_distinct = len(set(values)) == len(values) > 0
     return name if is_distinct and not is_count and (is_named or not is_plain) else None
@@ -42,8 +43,15 @@ def looks_one_hot(records: Records, marks: Sequence[str] = ()) -> bool:
     key = key_column(records)
     skipped = records.names.index(key) + 1 if key else 0
     cells = {cell for row in records.grid.head[records.start :] for cell in row[skipped:]}
-    found = {cell.lower() for cell in cells}
-    return bool(found - {""}) and (found <= {*_PLAIN, *marks} or found <= {"", "x"})
+    return bool(cells - {"", *MARKERS}) and (_are_marks(cells, marks) or cells <= {"", "x", "X"})
+
+
+def starts_with_header(head: Sequence[Sequence[str]]) -> bool:
+    return not _are_marks(head[0]) or len(set(head[0])) == len(head[0])
+
+
+def _are_marks(cells: Iterable[str], marks: Sequence[str] = ()) -> bool:
+    return all(_PLAIN.fullmatch(cell) or cell.lower() in (*marks, *MARKERS) for cell in cells)
 
 
 def looks_marked(records: Records) -> bool:

@@ -1,5 +1,6 @@
 """What logs and tables share: a header, named columns, filters, times and customers."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,11 @@ from dmkit.readers.numbers import Locale, Numerals, evident_marks, parsed
 from dmkit.readers.times import CLOCK, times
 from dmkit.readers.values import categories, compacted, listing, nominal, spread
 
+_DATED = r"\d.*[-/. ].*[-/. ]|^\d{8}|^[34]\d{4}\b"
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
+_UNIT = re.compile(r"[-–]|\[.*\]|\(.*\)")
+_AMOUNT = re.compile(r"[^A-Za-z]*")
+
 
 @dataclass(frozen=True)
 class Records:
@@ -34,11 +40,21 @@ class Records:
     @cached_property
     def top(self) -> int:
         """The row beneath any title."""
+        if not any(map(any, self.grid.head)) and not isinstance(self.grid, Framed):
+            raise DataError(f"The data starts with {len(self.grid.head):,} empty rows.")
         return 0 if isinstance(self.grid, Framed) else header_row(self.grid.head)
 
     @cached_property
     def start(self) -> int:
-        return self.top + (self.has_header or isinstance(self.grid, Framed))
+        """The first row of data."""
+        if isinstance(self.grid, Framed) or not self.has_header:
+            return self.top + isinstance(self.grid, Framed)
+        head = self.grid.head[self.top + 1 : self.top + 3]
+        units = [
+            len(row) > 1 and any(row) and all(map(_UNIT.fullmatch, filter(None, row)))
+            for row in head
+        ]
+        return self.top + 1 + (units == [True, False])
 
     @cached_property
     def written(self) -> list[str]:
@@ -81,6 +97,10 @@ class Records:
         if isinstance(self.grid, Framed):
             return frame
         context.dropped(sum(map(any, self.grid.head[: self.top])), "title lines above the header")
+        context.dropped(max(self.start - self.top - 1, 0), "line of units beneath the header")
+        rows = self.grid.head[self.start :]
+        if short := next((row for row in rows if any(row) and len(row) < len(places)), None):
+            context.note(f"Some lines lack their last values, such as {listing(short, 3)}.")
         if len(places) == 1:
             return frame  # Here a blank line is a missing value.
         is_blank = pl.all_horizontal(pl.all().is_null())
@@ -88,7 +108,19 @@ class Records:
         if self.has_header and all(isinstance(dtype, pl.Enum) for dtype in frame.dtypes):
             is_header = pl.all_horizontal(is_among(column, [column.name]) for column in frame)
             frame = kept(context, frame, ~pl.select(is_header).to_series(), "repeated headers")
+        if _ends_in_totals(frame):
+            context.dropped(1, "line of totals")
+            return frame[:-1]
         return frame
+
+
+def _ends_in_totals(frame: pl.DataFrame) -> bool:
+    """Whether the last row is a word such as Total, which no other row has there, and amounts."""
+    last = frame.row(-1, named=True) if frame.height > 2 else {}
+    words = [name for name, cell in last.items() if not _AMOUNT.fullmatch(str(cell or ""))]
+    if len(words) != 1 or not _TOTAL.fullmatch(word := str(last[words[0]])):
+        return False
+    return is_among(frame[words[0]], [word]).sum() == 1
 
 
 def _typed(column: pl.Series, missing: Sequence[str]) -> pl.Series:
@@ -142,7 +174,7 @@ class RecordReader(GridReader):
         days = [name for name in names if name not in clocks]
         if self.time:
             return days + clocks
-        dated = [n for n in days if samples[n].str.contains(r"\d.*[-/. ].*[-/. ]|^\d{8}").any()]
+        dated = [n for n in days if samples[n].str.contains(_DATED).any()]
         return dated[:1] + clocks[:1] if dated else []
 
     def period_column(self, records: Records) -> str | None:

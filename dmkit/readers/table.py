@@ -1,5 +1,6 @@
 """Reads a table: a named column for each attribute."""
 
+import re
 from dataclasses import dataclass
 
 import polars as pl
@@ -13,7 +14,7 @@ from dmkit.readers.grids import Framed
 from dmkit.readers.header import column_named
 from dmkit.readers.numbers import Locale, Numerals
 from dmkit.readers.records import RecordReader, Records, as_nominal, is_among, optional_column
-from dmkit.readers.values import categories, compacted, listing, nominal
+from dmkit.readers.values import categories, compacted, listing, nominal, twins
 
 _CODE = r"^0\d+$|^\d{16,}$"
 """Digits that a number would not keep: leading zeros, or more than a double holds."""
@@ -28,6 +29,9 @@ class ReadTable(RecordReader):
 
     def run(self, context: Context, data: Source) -> Table:
         records = self.records(self.grid(context, data))
+        is_data = all(re.fullmatch(r"[-+\d.,]+", cell) for cell in records.written)
+        if is_data and self.header is None and not isinstance(records.grid, Framed):
+            context.note("Read a line of numbers as the header. If it is data, say header=false.")
         ignored = [column_named(records.names, name) for name in self.ignore or ()]
         frame = records.read(context, records.names, self.missing or ())
         frame = self.filtered(context, records, frame).drop(ignored)
@@ -90,6 +94,9 @@ class ReadTable(RecordReader):
         locale = self.locale(records, numerals)
         columns |= {each.column.name: _numeric_or_not(context, locale, each) for each in numerals}
         texts = [c for c in columns.values() if c.dtype == pl.Enum and c.name not in declared]
+        for name, pair in ((column.name, twins(column)) for column in texts):
+            if pair:
+                context.note(f"Letter case counts: {name} has both {pair[0]!r} and {pair[1]!r}.")
         for marker in _SURE_MARKERS:
             if names := [column.name for column in texts if marker in categories(column)]:
                 context.note(

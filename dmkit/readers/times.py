@@ -35,7 +35,11 @@ _COUNTS = {
     "days": (datetime(1970, 1, 1), 86_400 * 10**6),
     "excel": (datetime(1899, 12, 30), 86_400 * 10**6),
 }
-_EVIDENT_COUNTS = {"seconds": r"^\d{9,10}(\.\d+)?$", "milliseconds": r"^\d{12,13}$"}
+_EVIDENT_COUNTS = {
+    "excel": r"^[2-5]\d{4}([.,]\d+)?$",
+    "seconds": r"^\d{9,10}(\.\d+)?$",
+    "milliseconds": r"^\d{12,13}$",
+}
 _LATEST = 250 * 10**15  # In microseconds: about the year 9900.
 
 

@@ -13,12 +13,15 @@ from dmkit.model.errors import DataError
 MARKERS = ("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "–", "—", "--", ".")
 """What people write for a value that they lack, in lower case."""
 
+_INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 _SPREADSHEET_ERROR = r"^#(N/A|NV|VALUE!|DIV/0!|REF!|NUM!|NAME\?|NULL!)$"
 
 
 def tidied(texts: pl.Series) -> pl.Series:
-    """Without spaces at the ends, and with each accent in one Unicode form."""
-    return texts.str.strip_chars().str.strip_chars("\ufeff\u200b").str.normalize("NFC")
+    """Without spaces at the ends, and with spaces and accents each in one Unicode form."""
+    if texts.str.contains(r"[^\x00-\x7f]").any():
+        texts = texts.str.replace_many(_INVISIBLE).str.normalize("NFC")
+    return texts.str.strip_chars()
 
 
 def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
@@ -58,6 +61,14 @@ def compacted(column: pl.Series) -> pl.Series:
 
 def is_marker(texts: pl.Series) -> pl.Series:
     return texts.str.to_lowercase().is_in(MARKERS) | texts.str.contains(_SPREADSHEET_ERROR)
+
+
+def twins(column: pl.Series) -> list[str]:
+    """Two values of an Enum column that differ only in letter case, if there are any."""
+    texts = categories(column)
+    folded = texts.str.to_lowercase()
+    is_twin = folded.is_duplicated() & (texts.str.len_bytes() > 2)
+    return texts.filter(folded == folded.filter(is_twin)[0])[:2].to_list() if is_twin.any() else []
 
 
 def listing(names: Collection[str], most: int = 8) -> str:
