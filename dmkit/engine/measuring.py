@@ -1,7 +1,6 @@
 """Adds the measures that a run reports to its patterns."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -11,8 +10,9 @@ from dmkit.catalog.scoring import Scorer
 from dmkit.model import notation
 from dmkit.model.patterns import COUNTS, Patterns
 from dmkit.model.step import Step
+from dmkit.model.threads import side_by_side
 
-_BLOCK = 1 << 15  # Rows at a time, so that a formula's intermediate arrays stay in the cache.
+_BLOCK = 1 << 16  # Rows at a time, so that a formula's intermediate arrays stay in the cache.
 
 
 def measured(catalog: Catalog, step: Step, patterns: Patterns, threads: int) -> Patterns:
@@ -33,8 +33,7 @@ def measured(catalog: Catalog, step: Step, patterns: Patterns, threads: int) -> 
         return [bool(np.isnan(column[rows]).any()) for column in columns]
 
     starts = range(0, max(len(frame), 1), _BLOCK)
-    with ThreadPoolExecutor(threads) as pool:
-        undefined = np.any(list((pool.map if len(starts) > 2 else map)(fill, starts)), axis=0)
+    undefined = np.any(side_by_side(fill, starts, threads), axis=0)
     frame = frame.hstack(
         [
             pl.Series(scorer.name, column, nan_to_null=bool(has_nan))

@@ -2,19 +2,17 @@
 
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import ExitStack
-from functools import cache
 from typing import Any, Protocol
 
 from dmkit.model.errors import TaskError
+from dmkit.model.threads import cores, pool
 
 MAX_THREADS = 1024
 _QUIET_SECONDS = 1.0
 _TICK_SECONDS = 0.1
-_PREFIX = "dmkit-worker"
 
 
 class Workers(Protocol):
@@ -27,7 +25,7 @@ class Threads:
     """As many as asked for, or as DMKIT_THREADS says, or one for each core."""
 
     def __init__(self, size: int | None = None) -> None:
-        wanted = os.environ.get("DMKIT_THREADS") or _cores() if size is None else size
+        wanted = os.environ.get("DMKIT_THREADS") or cores() if size is None else size
         if not str(wanted).isdecimal() or not 1 <= int(wanted) <= MAX_THREADS:
             raise TaskError(
                 f"threads must be a whole number from 1 to {MAX_THREADS}, not {wanted}."
@@ -35,10 +33,9 @@ class Threads:
         self.size = int(wanted)
 
     def map(self, function: Callable[[Any], Any], jobs: Sequence[Any], label: str) -> list[Any]:
-        if threading.current_thread().name.startswith(_PREFIX):
-            return [function(job) for job in jobs]  # Waiting for our own pool could never end.
-        pool = _pool(self.size, os.getpid())
-        return gathered([pool.submit(function, job) for job in jobs], label)
+        if (executor := pool(self.size)) is None:
+            return [function(job) for job in jobs]
+        return gathered([executor.submit(function, job) for job in jobs], label)
 
 
 def gathered(futures: list[Future[Any]], label: str) -> list[Any]:
@@ -72,13 +69,3 @@ def _with_progress(futures: list[Future[Any]], label: str) -> Iterator[set[Futur
             progress.update(bar, completed=len(futures) - len(pending))
             done, pending = wait(pending, _TICK_SECONDS, FIRST_EXCEPTION)
             yield done
-
-
-@cache
-def _pool(size: int, process: int) -> ThreadPoolExecutor:
-    """One pool for each process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(size, _PREFIX)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

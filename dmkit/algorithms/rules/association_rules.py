@@ -19,8 +19,7 @@ from dmkit.model.patterns import Patterns
 from dmkit.model.threads import side_by_side
 from dmkit.model.thresholds import least_count, least_counts
 
-_PIECE = 1 << 17
-_SIDES = "antecedent", "consequent"
+_PIECE = 1 << 16
 _REMEDY = "Raise min_confidence, min_support or min_count, or lower max_length or max_consequent."
 
 
@@ -58,14 +57,17 @@ class TreeRules(Patterns):
         }
 
     def _expanded(self) -> pl.DataFrame:
-        def piece(start: int) -> pl.DataFrame:
-            counted = {name: nodes[start : start + _PIECE] for name, nodes in self._counted.items()}
-            sides = {side: self.tree.column(counted[f"{side}_count"]) for side in _SIDES}
-            counts = {name: self.tree.nodes.counts.take(nodes) for name, nodes in counted.items()}
-            return pl.DataFrame(sides | counts)
+        tree, counts = self.tree, {name: np.empty(len(self), np.int32) for name in self._counted}
+        sides = {"antecedent": self.antecedents, "consequent": self.consequents}
 
-        starts = range(0, max(len(self), 1), _PIECE)
-        return pl.concat(side_by_side(piece, starts, self.tree.threads))
+        def piece(start: int) -> pl.DataFrame:
+            rows = slice(start, start + _PIECE)
+            for name, nodes in self._counted.items():
+                tree.nodes.counts.take(nodes[rows], out=counts[name][rows], mode="clip")
+            return pl.DataFrame({name: tree.column(nodes[rows]) for name, nodes in sides.items()})
+
+        pieces = side_by_side(piece, range(0, max(len(self), 1), _PIECE), tree.threads)
+        return pl.concat(pieces).hstack(pl.DataFrame(counts))
 
 
 @dataclass(frozen=True, kw_only=True)
