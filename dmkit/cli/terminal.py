@@ -16,6 +16,7 @@ from dmkit.report.cells import cell, visible
 
 _GAP = "  "
 _NARROWEST = 22
+_SHORT = 10
 
 
 def wrapped(text: str) -> str:
@@ -52,7 +53,10 @@ def table(
     room = math.inf if is_whole else shutil.get_terminal_size().columns
     numeric = [all(isinstance(row[i], Number | None) for row in rows) for i in range(len(header))]
     texts = [[cell(value) for value in row] for row in rows]
-    titles = [visible(name if is_whole else name.replace("_", " ")) for name in header]
+    titles = [
+        visible(name if is_whole or len(name) <= _SHORT else name.replace("_", " "))
+        for name in header
+    ]
     widths = [
         max(
             map(cell_len, [*(row[i] for row in texts), *(title.split() if numeric[i] else [title])])

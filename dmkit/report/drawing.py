@@ -22,6 +22,7 @@ from dmkit.report.ranking import best
 from dmkit.report.text import labels, pattern_text
 
 BLUE, ORANGE, GREY, INK = "#2166ac", "#d9730d", "#a3abb5", "#1f2933"
+PALETTE = [BLUE, ORANGE, "#2e8b57", "#8e44ad", "#8c564b", "#17a2b8"]
 
 _WIDTH = 5.4  # Inches. Text is still readable when this is scaled to a phone's screen.
 _FORMATS = (".svg", ".png", ".pdf")

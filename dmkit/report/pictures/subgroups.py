@@ -1,5 +1,6 @@
 """Subgroups: in ROC space, and each one's confidence against the base rate."""
 
+import math
 from collections.abc import Iterator
 
 import polars as pl
@@ -7,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from dmkit.report.drawing import (
-    BLUE,
     GREY,
-    ORANGE,
+    PALETTE,
     Picture,
     Subject,
     label,
@@ -19,7 +19,7 @@ from dmkit.report.drawing import (
 
 _POINTS = 1500
 _ROWS = 12
-_COLOURS = [BLUE, ORANGE, "#2e8b57", "#8e44ad", "#8c564b", "#17a2b8"]
+_NEAR = 0.04
 
 Point = tuple[float, float]
 
@@ -35,7 +35,7 @@ def pictures(subject: Subject) -> Iterator[Picture]:
         base_rate=positives / rows,
     )
     targets = frame["target"].unique(maintain_order=True)
-    colours = {target: _COLOURS[i % len(_COLOURS)] for i, target in enumerate(targets)}
+    colours = {target: PALETTE[i % len(PALETTE)] for i, target in enumerate(targets)}
     # Each class gets its share of the rows.
     turn = pl.int_range(pl.len()).over("target").rank("ordinal")
     leading = frame.filter(turn <= _ROWS).with_row_index("number", 1)
@@ -46,13 +46,13 @@ def pictures(subject: Subject) -> Iterator[Picture]:
             points = own.select("false_rate", "true_rate")
             axes.plot(*zip(*_hull(points.rows()), strict=True), color=colours[target], linewidth=1)
             axes.scatter(*points, 22, color=colours[target], label=label(target), clip_on=False)
-        for number, x, y in leading.select("number", "false_rate", "true_rate").iter_rows():
-            axes.annotate(str(number), (x, y), (4, -7), textcoords="offset points", fontsize=7)
+        for place, numbers in _clusters(leading).items():
+            axes.annotate(", ".join(numbers), place, (9, -8), textcoords="offset points", size=7.5)
         axes.set(xlim=(0, 1), ylim=(0, 1))
         axes.set(xlabel="share of the other rows covered", ylabel="share of the class covered")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
-        axes.legend(handles=axes.collections[: len(_COLOURS)], loc="lower right")
+        axes.legend(handles=axes.collections[: len(PALETTE)], loc="lower right")
 
     def intervals(axes: Axes) -> None:
         texts = leading.select(
@@ -75,6 +75,15 @@ def pictures(subject: Subject) -> Iterator[Picture]:
     caption = "A line is the interval of a confidence. The dashed one is the rate in all rows."
     title, height = "Against the base rate", row_height(len(leading))
     yield Picture(title, f"{subject.which(len(leading))} {caption}", intervals, height)
+
+
+def _clusters(leading: pl.DataFrame) -> dict[Point, list[str]]:
+    """The numbers of points that lie too close for a label each, by the first one's place."""
+    clusters: dict[Point, list[str]] = {}
+    for number, x, y in leading.select("number", "false_rate", "true_rate").iter_rows():
+        near = (place for place in clusters if math.dist(place, (x, y)) < _NEAR)
+        clusters.setdefault(next(near, (x, y)), []).append(str(number))
+    return clusters
 
 
 def _hull(points: list[Point]) -> list[Point]:
