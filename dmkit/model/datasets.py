@@ -53,7 +53,18 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.frame, self.items.frame, self.about, facts=type(self).__name__)
+        return digest(self.about, facts=self._content_digest)
+
+    @cached_property
+    def _content_digest(self) -> str:
+        return digest(self.frame, self.items.frame, facts=type(self).__name__)
+
+    def with_about(self, about: pl.DataFrame) -> Self:
+        """The same rows with other traits, and with what has been computed of their content."""
+        twin = copy.copy(self)
+        vars(twin).update(about=about, origin=None)
+        vars(twin).pop("digest", None)
+        return twin
 
     def made_by(self, origin: Step) -> Self:
         """The same data with its provenance, and with what has been computed of it so far."""

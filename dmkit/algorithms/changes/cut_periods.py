@@ -44,8 +44,7 @@ class CutPeriods:
             periods = _by_calendar(data.about["time"], unit)
             if not self.period:
                 context.choose("period", unit)
-        about = pl.DataFrame([*data.about, periods.alias("period")])
-        return replace(data, about=about, origin=None)
+        return data.with_about(pl.DataFrame([*data.about, periods.alias("period")]))
 
 
 def _at(times: pl.Series, split: str) -> pl.Series:

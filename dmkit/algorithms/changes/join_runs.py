@@ -22,7 +22,7 @@ class JoinRuns:
     def run(self, context: Context, data: Patterns, after: Patterns) -> Patterns:
         items = joined_items(data.items, after.items)
         rules = [_recoded(context, each, items) for each in (data, after)]
-        periods = [ItemRows(_data_of(context, port), items, context) for port in ("data", "after")]
+        periods = [ItemRows(_data_of(context, port), items).baskets for port in ("data", "after")]
         if _cuts(data.items) != _cuts(after.items):
             context.note(
                 "The runs cut numbers at different places, so their conditions may not match. "

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.changes.periods import Periods, PeriodSearch
-from dmkit.algorithms.counting import ItemRows
+from dmkit.algorithms.changes.pooling import column_of, counts_in, distinct, matrix_of
 from dmkit.algorithms.rules.association_rules import rules_of
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
@@ -23,7 +23,7 @@ _WORKABLE_ITEMSETS = 10_000
 class PooledRules(Patterns):
     """Rules with the rows of the later period, on which the degree of a change is counted."""
 
-    after: ItemRows
+    after: Baskets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,43 +42,49 @@ class PeriodRules(PeriodSearch):
         rules = [rules_of(context, tree, self.min_confidence, 1, *allowed).frame for tree in trees]
         if not any(map(len, rules)):
             context.note("Neither period has a rule. Lower min_confidence or min_support.")
-        rows = [ItemRows(part, data.items, context) for part in periods.parts]
-        return pooled(context, rules, rows, self.max_length)
+        return pooled(context, rules, periods.parts, self.max_length)
 
 
 def pooled(
     context: Context,
     rules: Sequence[pl.DataFrame],
-    periods: Sequence[ItemRows],
+    periods: Sequence[Baskets],
     max_length: int | None,
 ) -> PooledRules:
     """The old and the new rules, each once: shorter ones first, and then in item order."""
-    items, old = periods[0].items, pl.col("old")
-    both = pl.concat(each.select(*SIDES, old=i == 0) for i, each in enumerate(rules))
-    frame = both.group_by(SIDES).agg(found_before=old.any(), found_after=~old.all())
-    frame = frame.sort(pl.col("antecedent").list.len(), pl.col(SIDES).to_physical())
-    context.check_budget(len(frame), "Raise min_confidence or min_support, or lower max_length.")
-    before, after = (each.rule_counts(*frame[SIDES]) for each in periods)
-    lacks = [_lacks_an_item(each, frame) for each in periods]
-    frame = frame.with_columns(
-        **{name: before[name] + after[name] for name in before},
-        **{
-            f"{name}_{when}": counts[name]
-            for name in ("count", "antecedent_count")
-            for when, counts in zip(WHEN, (before, after), strict=True)
-        },
-        only_in=pl.when(lacks[0]).then(pl.lit("after")).when(lacks[1]).then(pl.lit("before")),
+    items = periods[0].items
+    matrix, places = distinct(rule_matrix(*rules))
+    context.check_budget(len(matrix), "Raise min_confidence or min_support, or lower max_length.")
+    (covered, hits), (later_covered, later_hits) = counts_in(
+        context, periods, matrix, with_prefixes=True
+    ).astype(np.int64)
+    found = [
+        np.bincount(each, minlength=len(matrix)) > 0 for each in np.split(places, [len(rules[0])])
+    ]
+    # The last entry serves NONE.
+    lacks = [np.append(each.counts == 0, False).take(matrix.T).any(axis=0) for each in periods]
+    frame = pl.DataFrame(
+        {
+            "antecedent": column_of(items, matrix[:, :-1]),
+            "consequent": column_of(items, matrix[:, -1:]),
+            "count": hits + later_hits,
+            "antecedent_count": covered + later_covered,
+            "consequent_count": (periods[0].counts + periods[1].counts)[matrix[:, -1]],
+            "found_before": found[0],
+            "found_after": found[1],
+            "count_before": hits,
+            "count_after": later_hits,
+            "antecedent_count_before": covered,
+            "antecedent_count_after": later_covered,
+            "only_in": pl.Series([None, *WHEN]).gather(lacks[1] + 2 * (lacks[0] & ~lacks[1])),
+        }
     )
-    sizes = [len(each.data) for each in periods]
-    found = PooledRules(items, frame, sum(sizes), {"sizes": sizes, "max_length": max_length})
-    found.after = periods[1]
-    return found
+    sizes = [len(each) for each in periods]
+    result = PooledRules(items, frame, sum(sizes), {"sizes": sizes, "max_length": max_length})
+    result.after = periods[1]
+    return result
 
 
-def _lacks_an_item(period: ItemRows, rules: pl.DataFrame) -> pl.Series:
-    """Which rules have an item that the period never holds."""
-    is_absent = np.diff(period.lists[1]) == 0
-    lacks = np.zeros(len(rules), bool)
-    for codes, offsets in map(flatten, rules[SIDES]):
-        lacks[np.searchsorted(offsets, np.flatnonzero(is_absent[codes]), "right") - 1] = True
-    return pl.Series(lacks)
+def rule_matrix(*rules: pl.DataFrame) -> np.ndarray:
+    """Rules in the form of `pooling`, with the consequent last."""
+    return np.hstack([matrix_of([flatten(each[side]) for each in rules]) for side in SIDES])

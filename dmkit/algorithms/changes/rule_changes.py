@@ -7,11 +7,13 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.changes.differences import adjusted_differences, conditions_of
-from dmkit.algorithms.changes.period_rules import SIDES, WHEN, PooledRules
+from dmkit.algorithms.changes.period_rules import SIDES, WHEN, PooledRules, rule_matrix
 from dmkit.algorithms.changes.periods import Periods
-from dmkit.algorithms.counting import ItemRows, transposed
+from dmkit.algorithms.changes.pooling import counts_in
+from dmkit.algorithms.counting import transposed
 from dmkit.kernels.rule_matching import match_rules
 from dmkit.model.contract import Context
+from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import flatten, offsets_of
@@ -33,17 +35,17 @@ class RuleChanges:
     def run(self, context: Context, data: Patterns) -> Patterns:
         if isinstance(data, PooledRules):
             after = data.after
-        elif context.data and "period" in context.data.about.columns:
-            after = ItemRows(Periods.of(context, context.data).parts[1], data.items, context)
+        elif isinstance(context.data, Baskets) and "period" in context.data.about.columns:
+            after = Periods.of(context, context.data).parts[1]
         else:
             raise DataError("The data of the later period is not at hand. Compare the two runs.")
         return self.changes(context, data, after, conditions_of(data.items))
 
     def changes(
-        self, context: Context, rules: Patterns, after: ItemRows, conditions: np.ndarray
+        self, context: Context, rules: Patterns, after: Baskets, conditions: np.ndarray
     ) -> Patterns:
         """`conditions` has, for each attribute, how many the search could have put on it."""
-        adjusted_p = adjusted_differences(rules, conditions)
+        adjusted_p = adjusted_differences(context, rules, conditions)
         found = self._classified(context, rules, after, adjusted_p <= float(self.alpha))
         frame = rules.frame.with_columns(adjusted_p=adjusted_p, rule=pl.struct(SIDES))
         changed = frame[found["row"]].with_columns(
@@ -66,21 +68,22 @@ class RuleChanges:
         return rules.with_frame(changed.select(*first, rest, **measures))
 
     def _classified(
-        self, context: Context, rules: Patterns, after: ItemRows, differs: np.ndarray
+        self, context: Context, rules: Patterns, after: Baskets, differs: np.ndarray
     ) -> pl.DataFrame:
         """Each change's `row` among the rules, that of its `old` rule, its kind and its degree."""
         frame, threshold = rules.frame, float(self.matching_threshold)
         is_old, is_new = (frame[f"found_{when}"].to_numpy() for when in WHEN)
         before, now = (_measure(context, rules, frame, "support", when) for when in WHEN)
+        matrix = rule_matrix(frame)
         shared = np.flatnonzero(differs & is_old & is_new)
         new, old = np.flatnonzero(differs & ~is_old), np.flatnonzero(differs & ~is_new)
         new_similarity, partners = _matches(context, rules, new, is_old, threshold)
         old_similarity, _ = _matches(context, rules, old, is_new, threshold)
 
         heirs, sources = new[partners >= 0], partners[partners >= 0]
-        consequents = flatten(frame["consequent"])[0]
-        is_same = consequents[heirs] == consequents[sources]
-        overlap = after.counts(*frame[SIDES][heirs], frame["antecedent"][sources])
+        is_same = matrix[heirs, -1] == matrix[sources, -1]
+        both = np.hstack([matrix[sources, :-1], matrix[heirs]])
+        overlap = counts_in(context, [after], both)[0, 0]
         surprise = overlap / frame["count_after"].to_numpy()[heirs]
         is_added = (new_similarity < threshold) & (partners < 0)
         is_gone = (old_similarity < threshold) & ~np.isin(old, sources)

@@ -59,8 +59,8 @@ class TreeChanges:
         items = Items.of(
             item for rules in grown for rule in rules for side in rule for item in side
         )
-        rows_of = [ItemRows(part, items, context) for part in periods.parts]
-        rules = pooled(context, [_frame(items, each) for each in grown], rows_of, self.max_length)
+        parts = [ItemRows(part, items).baskets for part in periods.parts]
+        rules = pooled(context, [_frame(items, each) for each in grown], parts, self.max_length)
         conditions = np.array([len(target.classes), *(each.conditions for each in attributes)])
         comparison = RuleChanges(matching_threshold=self.matching_threshold, alpha=self.alpha)
         return comparison.changes(context, rules, rules.after, conditions)

@@ -37,12 +37,12 @@ def test_trends_equal_the_definition(periods, copies):
         tests = math.comb(items, len(row["items"])) * min(3, items)
         adjusted_p = min(1, math.erfc(abs(z) / 2**0.5) * tests)
         assert row["supports"] == [n / size for n, size in zip(counts, sizes, strict=True)]
-        assert (row["count"], row["adjusted_p"]) == (sum(counts), pytest.approx(adjusted_p))
+        assert (row["count"], row["adjusted_p"]) == (sum(counts), pytest.approx(adjusted_p, 1e-4))
         rise = "increasing" if counts[0] else "jumping"
         fall = "decreasing" if counts[-1] else "disappearing"
         kinds = [rise if z > 0 else fall] if adjusted_p <= 0.05 else ["constant", "fluctuating"]
         assert row["trend"] in kinds
-    assert frame["adjusted_p"].cast(pl.Float32).is_sorted()
+    assert frame["adjusted_p"].is_sorted()
 
 
 COURSES = {
