@@ -11,6 +11,7 @@ from dmkit.model.contract import Context
 from dmkit.model.ordering import best_first
 from dmkit.model.patterns import Patterns
 
+_FIRST_BATCH = 256
 _WORDS_AT_ONCE = 1 << 19
 
 
@@ -37,20 +38,22 @@ def _picks(counter: ItemRows, covers: pl.Series, merit: np.ndarray, size: int) -
     """Scores only fall, so a pattern is scored again only while its last score could still win."""
     words = (len(counter.data) + 63) // 64
     layers = [np.full(words, ~np.uint64(0))]  # The rows covered never, once, twice, ...
+    block = _WORDS_AT_ONCE // words + 1
     # Among infinite merits, novelty alone decides.
     finite = np.abs(merit[np.isfinite(merit)]).max(initial=1.0)
     merit = np.clip(merit, -1e30 * finite, 1e30 * finite)
     scores, picks = merit.copy(), list[int]()
     while len(picks) < min(size, len(merit)):
-        is_stale = ~np.isnan(scores)
-        while is_stale[leader := _leader(scores)]:
+        is_stale, batch = ~np.isnan(scores), _FIRST_BATCH
+        while picks and is_stale[_leader(scores)]:
             stale = np.flatnonzero(is_stale)
-            some = stale[np.argsort(-scores[stale], kind="stable")[: _WORDS_AT_ONCE // words + 1]]
-            novelty = _novelty(counter.row_sets(covers.gather(some)), layers)
+            some = stale[scores[stale] >= np.sort(scores[stale])[-min(batch, len(stale))]]
+            blocks = np.array_split(some, len(some) // block + 1)
+            novelty = np.concatenate([_novelty(counter.row_sets(covers[b]), layers) for b in blocks])
             # Below zero, as where lower values are better, a worse score is a larger one.
             scores[some] = merit[some] * np.where(merit[some] < 0, 1 / novelty, novelty)
-            is_stale[some] = False
-        picks.append(leader)
+            is_stale[some], batch = False, 4 * batch
+        picks.append(leader := _leader(scores))
         scores[leader] = np.nan
         (covered,) = counter.row_sets(covers.gather([leader]))
         pairs = zip([*layers, np.uint64(0)], [np.uint64(0), *layers], strict=True)

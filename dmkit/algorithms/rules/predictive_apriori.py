@@ -27,6 +27,8 @@ from dmkit.model.thresholds import least_count
 
 _LEAST_COUNT = 2
 _STEP = 0.7
+_FIRST_ITEMSETS = 500
+_GRID = 32
 
 
 class _Found(NamedTuple):
@@ -95,7 +97,7 @@ class PredictiveApriori:
     ) -> _Found:
         """Search ever lower counts, from below `count` down to `floor` at most."""
         sides, floor = side_codes(counter.items, self.target), max(floor, _LEAST_COUNT)
-        least, needed = -np.inf, _LEAST_COUNT
+        least, needed, enough = -np.inf, _LEAST_COUNT, _FIRST_ITEMSETS
 
         def perfect(rows: int) -> float:
             return merit(prior, np.array([rows]), np.array([rows]))[0]
@@ -103,6 +105,9 @@ class PredictiveApriori:
         while True:
             count = max(int(count * _STEP), needed, floor)
             tree = itemsets(count)
+            if len(tree) < enough and count > max(needed, floor):
+                continue  # Too few new itemsets to be worth making rules of.
+            enough = 3 * len(tree)
             confidence = _least_confidence(prior, tree, least)
             rules = rules_of(context, tree, confidence, None, *sides)
             # With a target, no consequent can take another item.
@@ -150,10 +155,12 @@ def _least_confidence(prior: np.ndarray, tree: ItemsetTree, least: float) -> Fra
     """A confidence that every rule of this tree has whose merit is at least `least`."""
     if least == -np.inf or not len(tree):
         return Fraction(0)
-    covered = np.unique(tree.nodes.counts).astype(np.int64)
+    covered = np.geomspace(tree.min_count, tree.nodes.counts.max(), _GRID).round().astype(np.int64)
     low, high = np.zeros_like(covered), covered
     while (low < high).any():
         middle = (low + high) // 2
         is_enough = merit(prior, middle, covered) >= least
         low, high = np.where(is_enough, low, middle + 1), np.where(is_enough, middle, high)
-    return Fraction(int((high * 1000 // covered).min()), 1000)
+    # More rows allow no fewer misses, so each count of the grid speaks for those just below it.
+    misses = (covered - high)[1:]
+    return Fraction(max(int(((covered[:-1] - misses) * 1000 // covered[:-1]).min()), 0), 1000)

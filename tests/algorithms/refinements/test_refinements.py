@@ -65,7 +65,7 @@ def test_diverse_selection_equals_brute_force(rows, quality):
     rows = rows[:70]
     expected = oracle.diverse(rows, oracle.all_rules(rows, 2, 3, 1), quality, 6)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(select_diverse, "_WORDS_AT_ONCE", 8)  # So that scores are renewed lazily.
+        patch.setattr(select_diverse, "_FIRST_BATCH", 2)  # So that scores are renewed lazily.
         run = dmkit.mine.rules(rows, quality=quality, diverse=6, max_length=3, **EVERY)
     assert rules_of(run) == expected
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dmkit
+from dmkit.algorithms.rules import predictive_apriori
 from dmkit.algorithms.rules.predictive_accuracy import _distinct
 from tests.algorithms.rule_cases import baskets_from, rules_of
 from tests.oracles import best_rules as oracle
@@ -14,7 +15,9 @@ from tests.oracles import best_rules as oracle
 def test_predictive_apriori_equals_brute_force(seed, top, max_length, has_target):
     rows = [*baskets_from(seed, "abcdef")[:40], {"a"}]
     target = "a" if has_target else None
-    run = dmkit.mine.predictive_apriori(rows, top=top, max_length=max_length, target=target)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(predictive_apriori, "_FIRST_ITEMSETS", 1)  # So that the bound prunes.
+        run = dmkit.mine.predictive_apriori(rows, top=top, max_length=max_length, target=target)
     rules = [r for r in oracle.all_rules(rows, 2, max_length) if not target or r[1] == (target,)]
     expected = oracle.predictive(rules, run.record.patterns.facts["prior"])[:top]
     assert rules_of(run) == [rule for rule, _ in expected]
