@@ -40,6 +40,7 @@ class ItemRows:
         context: Context | None = None,
         wanted: np.ndarray | None = None,
     ) -> None:
+        _check_countable(data)
         self.data, self.items, self._context = data, items, context
         self._own = data if isinstance(data, Baskets) and data.items is items else None
         self._wanted = np.arange(len(items)) if wanted is None else wanted
@@ -49,6 +50,7 @@ class ItemRows:
         cls, data: Dataset, items: Items, *columns: pl.Series, context: Context | None = None
     ) -> "ItemRows":
         """For the items in these columns alone. No other may then be counted."""
+        _check_countable(data)
         used = sum(np.bincount(flatten(each)[0], minlength=len(items)) for each in columns)
         return cls(data, items, context, np.flatnonzero(used))
 
@@ -65,12 +67,8 @@ class ItemRows:
         conditions = [Item(*row[1:]) for row in self.items.frame[self._wanted].iter_rows()]
         members = [_members(each) for each in conditions]
         plain = [item for group in members for item in group]
-        if isinstance(self.data, Baskets):
-            lists = _in_baskets(self.data, plain)
-        elif isinstance(self.data, Table):
-            lists = _in_table(self.data, plain)
-        else:
-            raise DataError("These patterns can be counted only on baskets or on a table.")
+        data = self.data
+        lists = _in_baskets(data, plain) if isinstance(data, Baskets) else _in_table(data, plain)
         found = [_of_group(list(islice(lists, len(each))), each[0].negated) for each in members]
         sizes = np.zeros(len(self.items), np.int64)
         sizes[self._wanted] = [len(rows) for rows in found]
@@ -154,6 +152,11 @@ def as_booleans(row_sets: np.ndarray, rows: int) -> np.ndarray:
     return np.unpackbits(row_sets.view(np.uint8), -1, rows, "little").view(bool)
 
 
+def _check_countable(data: Dataset) -> None:
+    if not isinstance(data, Baskets | Table):
+        raise DataError(f"This step counts on baskets or on a table, and has {data.extent}.")
+
+
 def _count(
     lists: tuple[Ragged, ...], words: int, stop: np.ndarray, job: tuple[np.ndarray, np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -206,7 +209,7 @@ def _in_baskets(data: Baskets, conditions: list[Item]) -> Iterator[np.ndarray]:
         yield np.flatnonzero(held)
 
 
-def _in_table(data: Table, conditions: list[Item]) -> Iterator[np.ndarray]:
+def _in_table(data: Dataset, conditions: list[Item]) -> Iterator[np.ndarray]:
     columns = {column.name: _Column(column) for column in data.frame}
     for item in conditions:
         yield columns[item.attribute].rows(item) if item.attribute in columns else _NOWHERE

@@ -23,8 +23,8 @@ class Recount:
     def run(self, context: Context, data: Patterns, new_data: Dataset) -> Patterns:
         counted: Patterns = context.operation("recount")(context, data, new_data)
         if isinstance(new_data, Table):
-            tested = data.items.frame["attribute"].drop_nulls().unique().sort()
-            if absent := [name for name in tested if name not in new_data.frame]:
+            tested = data.items.frame.filter(pl.col("members").is_null())["attribute"]
+            if absent := sorted({*tested} - {None, *new_data.frame.columns}):
                 context.note(f"The new data lacks the columns {', '.join(absent)}.")
         if len(counted) and "count" in counted.frame and not counted.frame["count"].max():
             context.note("No pattern occurs in the new data. Are its items spelled the same?")

@@ -11,7 +11,7 @@ from dmkit.catalog.catalog import Catalog, find
 from dmkit.catalog.scoring import Scorer
 from dmkit.catalog.terms import Algorithm
 from dmkit.catalog.validation import checked
-from dmkit.engine.chains import leading_to, satisfies
+from dmkit.engine.chains import leading_to, satisfies, traits
 from dmkit.engine.context import StepContext
 from dmkit.engine.measuring import measured
 from dmkit.engine.planner import Plan, Request, plan
@@ -132,28 +132,36 @@ class Dispatcher:
         return data
 
     def read_like(self, step: Step, source: Any) -> Product:
-        """Read more data as that of an earlier step was read."""
+        """Read more data as that of an earlier step was read, unless it is laid out otherwise."""
         *_, first = step.chain()
+        source, own = self._given(source), self.catalog.algorithms.get(first.algorithm)
+        if own and isinstance(source, Source):
+            peers = [a for a in self.catalog.algorithms.values() if a.produces == own.produces]
+            readers = {layout: each for each in peers for layout in each.reads}
+            recognize = self.catalog.kinds["Source"].load()
+            layout = _given_to(first).get("layout") or recognize(
+                source, own.reads, _given_to(first)
+            )
+            if layout not in own.reads and layout in readers:
+                return self.produce(Task(algorithm=readers[layout].name, inputs={"data": source}))
         return self._repeated(first, source)
 
     def _prepared_like(self, main: Step, data: Any) -> Product:
-        """New data, prepared as the patterns' own was. A table is never cut anew."""
-        done = {step.algorithm for step in data.step.chain()}
+        """New data, brought to the form of the patterns' own. A table is never cut anew."""
         for step in reversed(list(main.chain())):
             algorithm = self.catalog.algorithms.get(step.algorithm)
-            if isinstance(data.value, Table) or not step.output.digest:
-                break
-            is_due = (
-                algorithm and step.inputs and not algorithm.ports and algorithm.name not in done
-            )
-            if algorithm and is_due and satisfies(self.catalog, data.value.kinds, algorithm.needs):
-                data = self._repeated(step, data)
+            if algorithm and algorithm.role == "Preparation" and not isinstance(data.value, Table):
+                makes_form = algorithm.produces != traits(self.catalog, algorithm.produces)
+                if makes_form and satisfies(self.catalog, data.value.kinds, algorithm.needs):
+                    data = self._repeated(step, data)
         return data
 
     def _repeated(self, step: Step, data: Any) -> Product:
         """A step again on other data, from which it chooses anew what it chose before."""
-        same = {name: value for name, value in step.settings.items() if name not in step.chosen}
-        return self.produce(Task(algorithm=step.algorithm, inputs={"data": data}, settings=same))
+        settings = _given_to(step)
+        return self.produce(
+            Task(algorithm=step.algorithm, inputs={"data": data}, settings=settings)
+        )
 
     def _remade(self, step: Step, data: Dataset) -> Product:
         """The steps from the nearest data set up to `step`, again on other data."""
@@ -269,6 +277,10 @@ class Dispatcher:
         parameters = self.catalog.parameters
         settings = {k: v for k, v in settings.items() if v is not None or parameters[k].allows_none}
         return _product(algorithm, settings, chain.chosen, inputs, context, value, started)
+
+
+def _given_to(step: Step) -> dict[str, Any]:
+    return {name: value for name, value in step.settings.items() if name not in step.chosen}
 
 
 def _instance(algorithm: Algorithm, settings: Mapping[str, Any]) -> Any:

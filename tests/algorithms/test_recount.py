@@ -69,3 +69,40 @@ def test_recounted_itemsets_are_not_taken_for_all_frequent_ones():
     counted = dmkit.mine.itemsets(OLD, min_count=20).evaluate(OLD)
     with pytest.raises(dmkit.TaskError, match="recounted"):
         dmkit.mine.association_rules(counted)
+
+
+def test_new_data_may_have_another_layout(examples):
+    mined = dmkit.mine.rules(examples / "shop.csv", top=5)
+    expected = mined.evaluate(dmkit.read_baskets(examples / "baskets.csv")).digest
+    assert mined.evaluate(examples / "baskets.csv").digest == expected
+    assert mined.evaluate([["bread", "milk"]]).record.patterns.rows == 1
+
+
+def test_new_data_needs_no_taxonomy(examples):
+    shop = examples / "shop.csv"
+    mined = dmkit.mine.itemsets(shop, taxonomy=examples / "shop_taxonomy.csv", min_support=0.2)
+    run = mined.evaluate(shop)
+    assert run.digest == dmkit.run(run.task).digest
+    assert run.to_polars().equals(mined.to_polars())
+
+
+@pytest.mark.parametrize("method", ["top_subgroups", "cba", "subgroup_voting"])
+def test_rows_of_unknown_class_do_not_count(examples, method):
+    table = pl.read_csv(examples / "clinic.csv", infer_schema=False)
+    mined = getattr(dmkit.mine, method)(table, target="diagnosis")
+    run = mined.evaluate(pl.concat([table, table.with_columns(diagnosis=None)]))
+    assert rules_of(run) == rules_of(mined)
+    if method == "top_subgroups":
+        assert run.to_polars()["confidence_lower"].equals(mined.to_polars()["confidence_lower"])
+    else:
+        assert run.evaluations == pytest.approx(
+            {"test_accuracy": mined.evaluations["training_accuracy"]}
+        )
+        assert run.predict(table).equals(mined.predict(table))
+    with pytest.raises(dmkit.DataError, match="target column diagnosis"):
+        mined.evaluate(table.drop("diagnosis"))
+
+
+def test_sequences_are_not_counted_as_baskets():
+    with pytest.raises(dmkit.DataError, match="baskets or on a table"):
+        dmkit.mine.prefixspan([["p", "q"]], min_count=1, diverse=1)

@@ -63,7 +63,9 @@ def is_subsumed(rules: pl.DataFrame) -> np.ndarray:
         parts = (part for size in range(2, length) for part in combinations(range(length), size))
         for part in parts:
             # A smaller clause never has fewer counter-instances, so it must have as many.
-            smaller = group.select("place", "counter_instances", pl.col("clause").list.gather(part))
+            smaller = group.select(
+                "place", "counter_instances", pl.col("clause").list.gather([*part])
+            )
             rivals = smaller.join(firsts, ["clause", "counter_instances"])
             subsumed[rivals.filter(pl.col("earliest") < pl.col("place"))["place"]] = True
     return subsumed

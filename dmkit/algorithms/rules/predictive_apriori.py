@@ -35,7 +35,7 @@ class _Found(NamedTuple):
     """The best rules, the count that was searched down to, and the least that could matter."""
 
     rules: pl.DataFrame
-    count: int
+    searched: int
     needed: int
 
 
@@ -70,13 +70,13 @@ class PredictiveApriori:
         within = partial(tree.within, max_length=None)
         commonest = int(tree.nodes.counts.max(initial=0))
         found = self._search(context, counter, prior, within, commonest, tree.min_count)
-        if found.needed < found.count:
+        if found.needed < found.searched:
             context.bound_reached(
-                f"Rules in fewer than {found.count:,} rows were not searched, and some might be "
+                f"Rules in fewer than {found.searched:,} rows were not searched, and some might be "
                 "among the best. Mine the data without min_count to search them."
             )
         if not len(found.rules):
-            context.note(f"No two items that could make a rule share {found.count:,} rows.")
+            context.note(f"No two items that could make a rule share {found.searched:,} rows.")
         elif len(found.rules) == self.top:
             context.bound_reached(f"Kept the best {self.top:,} rules by predictive accuracy (top).")
         column = accuracy(found.rules["merit"].to_numpy())

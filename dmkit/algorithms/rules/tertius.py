@@ -96,7 +96,8 @@ class _Search:
     ) -> tuple[pl.DataFrame, _Hypotheses, float]:
         """Refine the parents in order of their bounds, while these can reach the threshold."""
         is_last = parents.shape[1] + 1 == self.settings.max_length
-        least, start, size, found = self._least(rules), 0, _FIRST_BATCH, []
+        least, start, size = self._least(rules), 0, _FIRST_BATCH
+        found: list[_Hypotheses] = []
         while not found or (start < len(parents) and bounds[start] >= least):
             batch = parents[start : start + size][bounds[start : start + size] >= least]
             jobs = np.array_split(batch, len(batch) // _PARENTS_A_JOB + 1)

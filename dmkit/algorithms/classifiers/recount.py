@@ -1,0 +1,48 @@
+"""Subgroups and classifiers on other data. As in mining, rows of unknown class do not count."""
+
+import numpy as np
+
+from dmkit.algorithms import recount
+from dmkit.algorithms.classifiers.prediction import probabilities
+from dmkit.algorithms.counting import ItemRows, as_booleans
+from dmkit.model.contract import Context
+from dmkit.model.datasets import Dataset, Table
+from dmkit.model.errors import DataError
+from dmkit.model.patterns import Patterns
+from dmkit.model.ragged import flatten
+
+
+def subgroups(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
+    return recount.association_rules(context, patterns, _labelled(context, patterns, data))
+
+
+def classifier(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
+    """The rules keep their ranks and their votes, so they predict as before."""
+    table = _labelled(context, patterns, data)
+    classes = patterns.items.codes(patterns.facts["classes"])
+    column = patterns.items.column(classes, np.arange(len(classes) + 1))
+    is_of_class = as_booleans(
+        ItemRows.of(table, patterns.items, column).row_sets(column), len(table)
+    )
+    predicted = probabilities(patterns.with_frame(patterns.frame.sort("rank")), table).argmax(
+        axis=1
+    )
+    context.evaluation("test_accuracy", is_of_class[predicted, np.arange(len(table))].mean())
+    counted = recount.rules(context, patterns, table)
+    return counted.with_frame(counted.frame.with_columns(patterns.frame["rank"]))
+
+
+def _labelled(context: Context, patterns: Patterns, data: Dataset) -> Table:
+    if not isinstance(data, Table):
+        raise DataError(
+            "Rules about a class are counted on a table. Read the data with read_table."
+        )
+    known = patterns.items.codes(patterns.facts.get("classes", []))
+    codes = [*known, *flatten(patterns.frame["consequent"])[0][:1]]
+    if not codes:
+        return data
+    name = str(patterns.items[codes[0]].attribute)
+    if name not in data.frame or not data.frame[name].count():
+        raise DataError(f"The new data has no values for the target column {name}.")
+    context.dropped(data.frame[name].null_count(), f"rows with no value for {name}")
+    return data.take(data.frame[name].is_not_null().arg_true().to_numpy())
