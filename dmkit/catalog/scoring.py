@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from dmkit.model.errors import TaskError
 from dmkit.model.patterns import COUNTS
 
 _CLOSE = 1e-9
+_KEPT = 256  # Formulas: writing one out takes longer than a small run's search.
 _OPERATORS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Eq: "==", ast.NotEq: "!="},
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
@@ -47,7 +48,9 @@ class Scorer:
     def __init__(self, catalog: Catalog, measure: Measure, settings: Mapping[str, Any]) -> None:
         self.name, self.sign = measure.name, measure.sign
         self._catalog, self._measure = catalog, measure
-        self._expand = lambda text: expanded(catalog, measure, text, settings)
+        used = {name for each in catalog.measures.values() for name in each.parameters}
+        values = frozenset((name, settings.get(name)) for name in used)
+        self._expand = partial(_expanded, catalog, measure, values)
         self._tree = self._expand(measure.formula) if measure.formula else None
 
     @cached_property
@@ -55,8 +58,7 @@ class Scorer:
         """The counts that the measure is computed from."""
         if self._tree is None:
             return frozenset(COUNTS if self._measure.binding else [self.name])
-        names = {node.id for node in ast.walk(self._tree) if isinstance(node, ast.Name)}
-        return frozenset(names.intersection(COUNTS))
+        return _counts_in(self._tree)
 
     def __call__(self, counts: Mapping[str, Any]) -> np.ndarray:
         if self.name in self.needs.difference(counts):
@@ -105,17 +107,13 @@ class Scorer:
     def _on_columns(self) -> Callable[..., Any]:
         if self._tree is None:
             return self._measure.load() if self._measure.binding else lambda **own: own[self.name]
-        return self._function(_spelled(self._tree, _COLUMNS, float), vars(np))
+        return _column_function(self._tree)
 
     @cached_property
     def _on_fractions(self) -> Callable[..., Any]:
         assert self._tree is not None
         names = {"Fraction": Fraction, "sqrt": _exact_root, "abs": abs, "min": min, "max": max}
-        return self._function(_spelled(self._tree, _FRACTIONS, str), names)
-
-    def _function(self, expression: str, names: Mapping[str, Any]) -> Callable[..., Any]:
-        # The expression is built from a checked tree, never from the user's text.
-        return eval(f"lambda {', '.join(self.needs)}: {expression}", {**names, "__builtins__": {}})
+        return _function(self._tree, _spelled(self._tree, _FRACTIONS, str), names)
 
     def _exactly(self, counts: dict[str, int]) -> Fraction | None:
         """The exact value, or None where it is irrational or divides by zero on the way."""
@@ -123,6 +121,31 @@ class Scorer:
             return self._on_fractions(**{name: Fraction(each) for name, each in counts.items()})
         except (NameError, ValueError, ZeroDivisionError):
             return None
+
+
+@lru_cache(maxsize=_KEPT)
+def _expanded(
+    catalog: Catalog, measure: Measure, settings: frozenset[tuple[str, Any]], text: str
+) -> ast.expr:
+    return expanded(catalog, measure, text, dict(settings))
+
+
+@lru_cache(maxsize=_KEPT)
+def _counts_in(tree: ast.expr) -> frozenset[str]:
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return frozenset(names.intersection(COUNTS))
+
+
+@lru_cache(maxsize=_KEPT)
+def _column_function(tree: ast.expr) -> Callable[..., Any]:
+    return _function(tree, _spelled(tree, _COLUMNS, float), vars(np))
+
+
+def _function(tree: ast.expr, expression: str, names: Mapping[str, Any]) -> Callable[..., Any]:
+    # The expression is built from a checked tree, never from the user's text.
+    return eval(
+        f"lambda {', '.join(_counts_in(tree))}: {expression}", {**names, "__builtins__": {}}
+    )
 
 
 def _exact_root(number: Fraction) -> Fraction:

@@ -54,12 +54,13 @@ def is_identifier(column: pl.Series) -> bool:
     That is text with many values, most of which no two rows share, or a column named like an
     identifier in which no two rows share a value.
     """
-    present = column.drop_nulls()
-    distinct = present.n_unique()
-    is_numeric = column.dtype.is_numeric()
-    if distinct == len(column) > 2 and _IDENTIFIER_NAME.search(column.name):
-        return not is_numeric or bool((present % 1 == 0).all())
-    return not is_numeric and distinct > max(_FEW_VALUES, len(present) / 2)
+    values = getattr(column.dtype, "categories", None)
+    if _IDENTIFIER_NAME.search(column.name) and column.drop_nulls().n_unique() == len(column) > 2:
+        return values is not None or bool((column % 1 == 0).all())
+    if values is None or len(values) <= _FEW_VALUES:
+        return False
+    distinct = column.n_unique() - column.has_nulls()
+    return distinct > max(_FEW_VALUES, (len(column) - column.null_count()) / 2)
 
 
 def without_identifiers(context: Context, frame: pl.DataFrame) -> pl.DataFrame:
