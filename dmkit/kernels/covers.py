@@ -2,38 +2,38 @@
 
 `sets` has a row set for each condition, and last one of all rows. Rows are grouped by class and
 each class starts a new word, so counting a class is counting a range of words.
+
+A grid says the same by cells: the values, and the stretches between cuts, of all columns, numbered
+from 1. It has each row's cells; their number; for each condition (a, b, c, d), where it holds in
+the cells after a up to b, but for those after c up to d; and each bit's row, or −1.
 """
 
 import numpy as np
 
-from dmkit.kernels.bits import popcount
+from dmkit.kernels.bits import lowest_bit, popcount
 from dmkit.kernels.compiler import inlined, kernel
 
+Grid = tuple[np.ndarray, int, np.ndarray, np.ndarray]
 _SPLITTER = 2.0**13 + 1
 
 
 @kernel
-def mark_conditions(
-    cells: np.ndarray, size: int, places: np.ndarray, tests: np.ndarray, sets: np.ndarray
-) -> None:
-    """Fill the row sets of the conditions on one column.
-
-    A row's cell is from 0 to `size` − 1, or −1 if its value is missing. A test is a condition's
-    code, its first and last cell, and 1 if it holds outside that range and not inside.
-    """
-    below = np.zeros((size + 1, sets.shape[1]), np.uint64)
-    for row in range(len(cells)):
-        place = np.uint64(places[row])
-        bit = np.uint64(cells[row] >= 0) << (place & np.uint64(63))
-        below[np.uint64(cells[row] + 1), place >> np.uint64(6)] |= bit
-    for cell in range(size):
-        for word in range(sets.shape[1]):
-            below[cell + 1, word] |= below[cell, word]
-    for i in range(len(tests)):
-        code, first, last, outside = tests[i, 0], tests[i, 1], tests[i, 2], tests[i, 3]
-        for word in range(sets.shape[1]):
-            inside = below[last + 1, word] ^ below[first, word]
-            sets[code, word] = below[size, word] ^ inside if outside else inside
+def mark_conditions(grid: Grid, sets: np.ndarray) -> None:
+    cells, size, tests, rows = grid
+    below = np.empty(size + 1, np.uint64)
+    for word in range(sets.shape[1]):
+        for cell in range(size + 1):
+            below[cell] = 0
+        for bit in range(64):
+            if rows[64 * word + bit] >= 0:
+                row, mark = np.uint64(rows[64 * word + bit]), np.uint64(1) << np.uint64(bit)
+                for column in range(cells.shape[1]):
+                    below[cells[row, column]] |= mark
+        for cell in range(size):
+            below[cell + 1] ^= below[cell]
+        for code in range(len(sets)):
+            held = below[tests[code, 1]] ^ below[tests[code, 0]]
+            sets[code, word] = held ^ below[tests[code, 3]] ^ below[tests[code, 2]]
 
 
 @kernel
@@ -46,6 +46,28 @@ def unite(sets: np.ndarray, codes: np.ndarray, offsets: np.ndarray, union: np.nd
             intersect(cover, 0, sets, codes[position], cover, 0)
         for word in range(len(union)):
             union[word] |= cover[0, word]
+
+
+@inlined
+def count_by_cell(
+    grid: Grid, covers: np.ndarray, i: int, start: int, end: int, below: np.ndarray, out: np.ndarray
+) -> None:
+    """For every condition, its rows in a range of words of `covers[i]`, from their histogram."""
+    cells, size, tests, rows = grid
+    for cell in range(size + 1):
+        below[cell] = 0
+    for word in range(start, end):
+        bits = covers[i, word]
+        while bits:
+            row = np.uint64(rows[np.uint64(64 * word + lowest_bit(bits))])
+            bits &= bits - np.uint64(1)
+            for column in range(cells.shape[1]):
+                below[cells[row, column]] += 1
+    for cell in range(size):
+        below[cell + 1] += below[cell]
+    for code in range(len(out)):
+        held = below[tests[code, 1]] - below[tests[code, 0]]
+        out[code] = held - (below[tests[code, 3]] - below[tests[code, 2]])
 
 
 @inlined

@@ -7,43 +7,85 @@ standing and its merit, both negated, its length, and its conditions in ascendin
 import numpy as np
 
 from dmkit.kernels.compiler import inlined, kernel
-from dmkit.kernels.covers import count_common, fingerprint, intersect, rounded
+from dmkit.kernels.covers import Grid, count_by_cell, count_common, fingerprint, intersect, rounded
 
 STANDING, MERIT, LENGTH, CONDITIONS = 0, 1, 2, 3
+HITS, SIZE, WEIGHTED_HITS, WEIGHTED_SIZE = 0, 1, 2, 3
 ABOVE = -1.0  # The negated standing of a candidate whose confidence is above the prior.
+_WORDS_A_CELL, _SETUP_WORDS = 4, 16  # What counting costs, in words intersected.
+_NOISE = 1e-12  # Sums of weights are inexact, so a WRAcc this small is 0.
 
 
 @kernel
 def count_extensions(
-    sets: np.ndarray, covers: np.ndarray, groups: np.ndarray, weights: np.ndarray, stop: np.ndarray
-) -> np.ndarray:
-    """The positives, their weight and the negatives in each cover with each condition added.
+    sets: np.ndarray,
+    grid: Grid,
+    beam: tuple[np.ndarray, np.ndarray],
+    covering: tuple[np.ndarray, np.ndarray],
+    limits: tuple[int, int],
+    pooled: bool,
+    stop: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Every way to narrow a member of `beam` (ranks and covers) by a condition, and its counts.
 
-    `groups` partitions the positives into row sets of one weight each.
+    A candidate is a member × `len(sets)` + a condition; with `pooled`, also the last condition,
+    which leaves the member as it is. `covering` partitions the positives into row sets, and has
+    the weight of each. `limits` are the fewest positives and the most conditions.
     """
-    counts = np.zeros((3, len(covers), len(sets)))
-    parts, part_weights = np.empty(groups.shape, np.uint64), np.empty(len(groups))
-    positive_words, words = groups.shape[1], sets.shape[1]
+    (ranks, covers), (groups, weights), (min_count, longest) = beam, covering, limits
+    room, found = len(covers) * len(sets), 0
+    candidates, counts = np.empty(room, np.int64), np.empty((4, room))
+    part, below = np.empty((1, sets.shape[1]), np.uint64), np.empty(grid[1] + 1, np.int32)
+    tally, everything = np.empty(len(sets), np.int32), len(sets) - 1
+    hits, weighted = np.empty(len(sets), np.int32), np.empty(len(sets))
     for parent in range(len(covers)):
         if stop[0]:
             break
-        used = 0
-        for group in range(len(groups)):
-            if count_common(covers, parent, groups, group, 0, positive_words):
-                intersect(covers, parent, groups, group, parts, used)
-                part_weights[used] = weights[group]
-                used += 1
         for condition in range(len(sets)):
-            hits, weight = 0, 0.0
-            for part in range(used):
-                found = count_common(parts, part, sets, condition, 0, positive_words)
-                hits += found
-                weight += found * part_weights[part]
-            counts[0, parent, condition], counts[1, parent, condition] = hits, weight
-            if hits:
-                misses = count_common(covers, parent, sets, condition, positive_words, words)
-                counts[2, parent, condition] = misses
-    return counts
+            hits[condition], weighted[condition] = 0, 0
+        for group in range(len(groups)):
+            for word in range(groups.shape[1]):
+                part[0, word] = covers[parent, word] & groups[group, word]
+            _tally(sets, grid, part, 0, 0, groups.shape[1], below, tally)
+            for condition in range(len(sets)):
+                hits[condition] += tally[condition]
+                weighted[condition] += tally[condition] * weights[group]
+        misses = tally
+        _tally(sets, grid, covers, parent, groups.shape[1], sets.shape[1], below, misses)
+        for condition in range(len(sets)):
+            size = hits[condition] + misses[condition]
+            if condition == everything:
+                is_allowed = pooled and ranks[parent, LENGTH] > 0
+            else:
+                narrows = size < hits[everything] + misses[everything]
+                is_allowed = narrows and ranks[parent, LENGTH] < longest
+            if is_allowed and hits[condition] >= min_count and weighted[condition] > 0:
+                candidates[found] = parent * len(sets) + condition
+                counts[HITS, found], counts[SIZE, found] = hits[condition], size
+                counts[WEIGHTED_HITS, found] = weighted[condition]
+                counts[WEIGHTED_SIZE, found] = weighted[condition] + misses[condition]
+                found += 1
+    return candidates[:found], counts
+
+
+@inlined
+def _tally(
+    sets: np.ndarray,
+    grid: Grid,
+    covers: np.ndarray,
+    i: int,
+    start: int,
+    end: int,
+    below: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """A few rows are counted sooner one by one, and many as bits."""
+    cells = count_common(covers, i, covers, i, start, end) * grid[0].shape[1]
+    if cells * _WORDS_A_CELL < len(sets) * (end - start + _SETUP_WORDS):
+        count_by_cell(grid, covers, i, start, end, below, out)
+    else:
+        for condition in range(len(sets)):
+            out[condition] = count_common(covers, i, sets, condition, start, end)
 
 
 @kernel
@@ -51,9 +93,9 @@ def select_beam(
     sets: np.ndarray,
     positive_words: int,
     beam: tuple[np.ndarray, np.ndarray],
-    candidates: np.ndarray,
-    standings: np.ndarray,
+    extensions: tuple[np.ndarray, np.ndarray],
     merits: np.ndarray,
+    totals: tuple[float, float, float, float],
     width: int,
     relevant_only: bool,
     taken: np.ndarray,
@@ -61,11 +103,13 @@ def select_beam(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
     """The best `width` candidates with distinct covers, each without implied conditions.
 
-    A candidate is a member of `beam` (ranks and covers) × `len(sets)` + a condition. Returns their
-    ranks, covers, fingerprints and candidates, and the place of the best that is above the prior
-    and whose fingerprint is not `taken`, or −1. That one may be a further one, at `width`.
+    `totals` are the counts of the whole data. Returns the ranks, covers, fingerprints and places
+    among the candidates, and which of them is the best that is above the prior and whose
+    fingerprint is not `taken`, or −1. That may be a further one, at `width`.
     """
-    ranks = _ranks(beam[0], len(sets), candidates, standings, merits)
+    candidates, counts = extensions
+    ranks = _ranks(beam[0], len(sets), candidates)
+    _judge(ranks, counts, merits, totals)
     heap, waiting = np.arange(len(ranks)), len(ranks)
     for i in range(waiting // 2, -1, -1):
         _sink(heap, i, waiting, ranks)
@@ -96,20 +140,35 @@ def select_beam(
         for column in range(ranks.shape[1]):
             kept_ranks[kept, column] = ranks[best, column]
         _drop_implied(sets, kept_ranks[kept], covers[kept])
-        prints[kept], chosen[kept] = mark, candidates[best]
+        prints[kept], chosen[kept] = mark, best
         kept += 1
     return kept_ranks[:kept], covers[:kept], prints[:kept], chosen[:kept], winner
 
 
 @inlined
-def _ranks(
-    parents: np.ndarray,
-    conditions: int,
-    candidates: np.ndarray,
-    standings: np.ndarray,
+def _judge(
+    ranks: np.ndarray,
+    counts: np.ndarray,
     merits: np.ndarray,
-) -> np.ndarray:
-    """The last condition holds everywhere, and leaves its parent as it is."""
+    totals: tuple[float, float, float, float],
+) -> None:
+    """Candidates above the prior come first, by merit.
+
+    The others follow by WRAcc: they may lead somewhere, and a two-sided measure would put the
+    least promising of them first.
+    """
+    prior, noise = totals[WEIGHTED_HITS] / totals[WEIGHTED_SIZE], _NOISE * totals[WEIGHTED_SIZE]
+    for i in range(len(ranks)):
+        excess = counts[WEIGHTED_HITS, i] - counts[WEIGHTED_SIZE, i] * prior
+        beats_base_rate = counts[HITS, i] * totals[SIZE] > counts[SIZE, i] * totals[HITS]
+        if excess > noise and beats_base_rate and not np.isnan(merits[i]):
+            ranks[i, STANDING], ranks[i, MERIT] = ABOVE, -rounded(merits[i])
+        elif excess < -noise:
+            ranks[i, STANDING] = -rounded(excess)
+
+
+@inlined
+def _ranks(parents: np.ndarray, conditions: int, candidates: np.ndarray) -> np.ndarray:
     longest = 0
     for parent in range(len(parents)):
         longest = max(longest, int(parents[parent, LENGTH]))
@@ -117,7 +176,6 @@ def _ranks(
     for i in range(len(candidates)):
         parent, condition = divmod(candidates[i], conditions)
         length, added = int(parents[parent, LENGTH]), condition < conditions - 1
-        ranks[i, STANDING], ranks[i, MERIT] = -rounded(standings[i]), -rounded(merits[i])
         ranks[i, LENGTH] = length + added
         place = CONDITIONS
         for column in range(CONDITIONS, CONDITIONS + length):

@@ -63,7 +63,7 @@ class Cba:
         """The classifier, and how many training rows it gets wrong."""
         numeric = partial(_intervals, labels=target.labels)
         conditions = Conditions.of(target, numeric, context=context if tells else None)
-        longest = max(min((self.max_length or 2**62) - 1, len(conditions.attributes)), 1)
+        longest = max(min((self.max_length or 2**62) - 1, len(conditions.choices)), 1)
         job = partial(self._kept, longest, context.max_patterns, context.stop)
         (kept,) = context.map(job, [conditions.row_sets(target.labels, len(target.classes))])
         context.check_budget(kept.candidates, "Raise min_support, or lower max_length.")
@@ -86,7 +86,7 @@ class Cba:
         return classifier, int(errors.min() if size else len(target) - rest.max())
 
     def _kept(self, longest: int, budget: int, stop: np.ndarray, row_sets: RowSets) -> _Kept:
-        sets, starts, rows = row_sets.sets, row_sets.starts, len(row_sets.places)
+        sets, starts, rows = row_sets.sets, row_sets.starts, len(row_sets.grid[0])
         least = frequent_count(self.min_support, self.min_count, rows)
         confident = least_counts(self.min_confidence, rows)
         codes, rules, candidates = find_class_rules(

@@ -11,30 +11,34 @@ import numpy as np
 from dmkit.algorithms.subgroups.conditions import Conditions
 from dmkit.algorithms.subgroups.discovery import Found, Problem, Searched, SubgroupDiscovery
 from dmkit.algorithms.subgroups.targets import Target
-from dmkit.kernels.subgroup_beam import CONDITIONS, LENGTH, count_extensions, select_beam
+from dmkit.kernels.subgroup_beam import (
+    CONDITIONS,
+    HITS,
+    LENGTH,
+    SIZE,
+    WEIGHTED_HITS,
+    WEIGHTED_SIZE,
+    count_extensions,
+    select_beam,
+)
 from dmkit.model.contract import Context, Measure
 
-_NOISE = 1e-12  # Sums of weights are inexact, so a WRAcc this small is 0.
 _NONE = np.empty(0, np.int64)
 
 
 class Beam(NamedTuple):
-    """Rules, the best first. See `kernels.subgroup_beam` for ranks."""
+    """Rules, the best first. See `kernels.subgroup_beam` for ranks and counts."""
 
     ranks: np.ndarray
     covers: np.ndarray
     fingerprints: np.ndarray
-    hits: np.ndarray
-    misses: np.ndarray
-    weighted_hits: np.ndarray
+    counts: np.ndarray
 
     @classmethod
     def start(cls, problem: Problem) -> "Beam":
         """The rule with no condition."""
-        hits, misses = np.array([[problem.positives], [problem.rows - problem.positives]], float)
-        return cls(
-            np.zeros((1, CONDITIONS)), problem.sets[-1:], np.zeros(1, int), hits, misses, hits
-        )
+        counts = np.array([[problem.positives, problem.rows] * 2], np.float64)
+        return cls(np.zeros((1, CONDITIONS)), problem.sets[-1:], np.zeros(1, np.int64), counts)
 
     def take(self, places: Any) -> "Beam":
         return Beam(*(each[places] for each in self))
@@ -44,10 +48,22 @@ def found(rules: list[Beam], **columns: np.ndarray) -> Found:
     """The first rule of each beam."""
     lengths = np.array([rule.ranks[0, LENGTH] for rule in rules], np.int64)
     codes = [rule.ranks[0, CONDITIONS:][:size] for rule, size in zip(rules, lengths, strict=True)]
-    hits = np.array([rule.hits[0] for rule in rules], np.int64)
-    sizes = hits + np.array([rule.misses[0] for rule in rules], np.int64)
-    columns = {"count": hits, "antecedent_count": sizes, **columns}
+    counts = np.array([rule.counts[0, [HITS, SIZE]] for rule in rules], np.int64).reshape(-1, 2)
+    columns = {"count": counts[:, 0], "antecedent_count": counts[:, 1], **columns}
     return Found(np.concatenate([_NONE, *codes]).astype(np.int64), lengths, columns)
+
+
+class Totals(NamedTuple):
+    """What a measure takes for all the positives and all the rows."""
+
+    consequent_count: float
+    rows: float
+
+
+def weighted(counts: np.ndarray, totals: Totals) -> dict[str, Any]:
+    """What a measure is computed from, where positives have weights."""
+    own = {"count": counts[WEIGHTED_HITS], "antecedent_count": counts[WEIGHTED_SIZE]}
+    return own | totals._asdict()
 
 
 class Covering:
@@ -57,9 +73,12 @@ class Covering:
         self.groups = problem.sets[-1:, : problem.positive_words].copy()
         self.weights = np.ones(1)
 
-    @property
-    def total(self) -> float:
-        return float((np.bitwise_count(self.groups).sum(axis=1) * self.weights).sum())
+    def weigh(self, covers: np.ndarray) -> np.ndarray:
+        """The weight of the positives in each of some row sets."""
+        sums = np.zeros(len(covers))
+        for group, weight in zip(self.groups, self.weights, strict=True):
+            sums += weight * np.bitwise_count(covers[:, : len(group)] & group).sum(axis=1)
+        return sums
 
     def cover(self, rows: np.ndarray, weight_after: Callable[[int], float]) -> None:
         """Count these rows once more. One that is covered t times weighs `weight_after(t)`."""
@@ -83,48 +102,32 @@ class Search:
         self,
         beam: Beam,
         covering: Covering,
-        totals: dict[str, float],
+        totals: Totals,
         pooled: bool = False,
         taken: np.ndarray = _NONE,
     ) -> tuple[Beam, Beam | None]:
         """The best extensions of a beam, and the best that is positive and not `taken`.
 
-        `totals` are the weighted `consequent_count` and `rows`. With `pooled`, the beam competes
-        with its extensions, and only relevant rules stay.
-
-        Rules above the prior come first, by quality. The others follow by WRAcc: they may lead
-        somewhere, and a two-sided measure would put the least promising of them first.
+        With `pooled`, the beam competes with its extensions, and only relevant rules stay.
         """
-        problem = self.problem
-        counts = count_extensions(
-            problem.sets, beam.covers, covering.groups, covering.weights, self.stop
+        problem, members = self.problem, (beam.ranks, beam.covers)
+        weights, limits = (covering.groups, covering.weights), (problem.min_count, problem.longest)
+        candidates, counts = extensions = count_extensions(
+            problem.sets, problem.grid, members, weights, limits, pooled, self.stop
         )
-        hits, weighted, misses = counts
-        lengths = beam.ranks[:, LENGTH]
-        narrowed = hits + misses < (beam.hits + beam.misses)[:, None]
-        allowed = narrowed & (lengths < problem.longest)[:, None]
-        allowed[:, -1] = pooled & (lengths > 0)
-        candidates = np.flatnonzero(allowed & (hits >= problem.min_count) & (weighted > 0))
-        hits, weighted, misses = counts.reshape(3, -1)[:, candidates]
-        merits = self.quality({"count": weighted, "antecedent_count": weighted + misses, **totals})
-        excess = weighted - (weighted + misses) * (totals["consequent_count"] / totals["rows"])
-        noise = _NOISE * totals["rows"]
-        above = (excess > noise) & ~np.isnan(merits)
-        above &= hits * problem.rows > (hits + misses) * problem.positives
-        *kept, chosen, winner = select_beam(
+        ranks, covers, fingerprints, chosen, winner = select_beam(
             problem.sets,
             problem.positive_words,
-            (beam.ranks, beam.covers),
-            candidates,
-            np.where(above, 1.0, np.where(excess < -noise, excess, 0.0)),
-            np.where(above, self.quality.sign * merits, 0.0),
+            members,
+            extensions,
+            self.quality.sign * self.quality(weighted(counts[:, : len(candidates)], totals)),
+            (float(problem.positives), float(problem.rows), *totals),
             self.width,
             pooled,
             taken,
             self.stop,
         )
-        hits, weighted, misses = counts.reshape(3, -1)[:, chosen]
-        best = Beam(kept[0], kept[1], kept[2], hits, misses, weighted)
+        best = Beam(ranks, covers, fingerprints, counts.T[chosen])
         return best.take(slice(self.width)), best.take([winner]) if winner >= 0 else None
 
 

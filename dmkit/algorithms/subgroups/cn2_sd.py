@@ -5,7 +5,15 @@ from decimal import Decimal
 
 import numpy as np
 
-from dmkit.algorithms.subgroups.beam import Beam, BeamDiscovery, Covering, Search, found
+from dmkit.algorithms.subgroups.beam import (
+    Beam,
+    BeamDiscovery,
+    Covering,
+    Search,
+    Totals,
+    found,
+    weighted,
+)
 from dmkit.algorithms.subgroups.discovery import Found
 
 
@@ -26,18 +34,16 @@ class Cn2Sd(BeamDiscovery):
         problem, covering = search.problem, Covering(search.problem)
         rules: list[Beam] = []
         weighted_wraccs = []
-        while len(rules) != self.top and (positives := covering.total):
+        while len(rules) != self.top and (positives := covering.weigh(problem.sets[-1:]).item()):
             rows = positives + problem.rows - problem.positives
             if self.prior == "unweighted":
                 positives = problem.positives * (rows / problem.rows)
-            totals = {"consequent_count": positives, "rows": rows}
+            totals = Totals(positives, rows)
             rule = self._best_rule(search, covering, totals, rules)
             if rule is None or search.stop[0]:
                 break
             rules.append(rule)
-            hits = rule.weighted_hits
-            counts = {"count": hits, "antecedent_count": hits + rule.misses, **totals}
-            weighted_wraccs.append(search.wracc(counts)[0])
+            weighted_wraccs.append(search.wracc(weighted(rule.counts.T, totals))[0])
             covering.cover(rule.covers[0], self._weight)
         return found(rules, weighted_wracc=np.array(weighted_wraccs))
 
@@ -50,7 +56,7 @@ class Cn2Sd(BeamDiscovery):
 
     @staticmethod
     def _best_rule(
-        search: Search, covering: Covering, totals: dict[str, float], earlier: list[Beam]
+        search: Search, covering: Covering, totals: Totals, earlier: list[Beam]
     ) -> Beam | None:
         """The best positive rule of any round that covers other rows than each earlier rule."""
         taken = np.array([rule.fingerprints[0] for rule in earlier], np.int64)

@@ -10,7 +10,7 @@ import polars as pl
 
 from dmkit.algorithms.preparation.columns import is_identifier, quantile_cuts, without_identifiers
 from dmkit.algorithms.subgroups.targets import Target
-from dmkit.kernels.covers import mark_conditions
+from dmkit.kernels.covers import Grid, mark_conditions
 from dmkit.model.contract import Context
 from dmkit.model.items import Item, Items
 from dmkit.model.ragged import offsets_of
@@ -31,20 +31,25 @@ class Attribute(NamedTuple):
 
 
 class RowSets(NamedTuple):
-    """The layout of `kernels.covers`: the sets, each class's first word, and each row's bit."""
+    """The layout of `kernels.covers`, with the first word of each class."""
 
     sets: np.ndarray
+    grid: Grid
     starts: np.ndarray
-    places: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
-    """The conditions on a table's columns. A code is a place in `items`, which is in item order."""
+    """The conditions on a table's columns. A code is a place in `items`, which is in item order.
 
-    attributes: list[Attribute]
+    `cells`, `size` and `tests` are those of a grid, and `choices` each attribute's conditions.
+    """
+
     items: list[Item]
-    tests: list[np.ndarray]
+    choices: list[list[Item]]
+    cells: np.ndarray
+    size: int
+    tests: np.ndarray
 
     @classmethod
     def of(
@@ -56,38 +61,47 @@ class Conditions:
     ) -> "Conditions":
         """With a `context`, what is left out is recorded."""
         frame = pl.DataFrame([each for each in target.table.frame if each.name != target.column])
-        columns = (
-            without_identifiers(context, frame) if context else filterfalse(is_identifier, frame)
-        )
-        attributes = [
-            numeric(column) if column.dtype.is_numeric() else _nominal(column, negations, context)
-            for column in columns
-        ]
-        found = [each for attribute in attributes for each in attribute.conditions]
-        texts = [item.text for item, _, _ in found]
-        order = sorted(range(len(found)), key=texts.__getitem__)
-        tests = np.array([(0, *ends, item.negated) for item, *ends in found], int).reshape(-1, 4)
-        tests[order, 0] = np.arange(len(order))
-        offsets = offsets_of(np.array([len(each.conditions) for each in attributes], int))
-        return cls(attributes, [found[i][0] for i in order], np.split(tests, offsets[1:-1]))
+        if context:
+            frame = without_identifiers(context, frame)
+        else:
+            frame = pl.DataFrame(list(filterfalse(is_identifier, frame)))
+        cells = np.ones((len(target), max(frame.width, 1)), np.uint32)
+        choices: list[list[Item]] = []
+        tests, size = [], 0
+        for column, kind in zip(frame.select(pl.all().to_physical()), frame.dtypes, strict=True):
+            if isinstance(kind, pl.Enum):
+                attribute = _nominal(column, kind.categories.to_list(), negations, context)
+            else:
+                attribute = numeric(column)
+            if not attribute.conditions:
+                continue
+            missing, last = size + 1, size + 1 + attribute.size
+            cells[:, len(choices)] = attribute.cells + (missing + 1)
+            choices.append([item for item, _, _ in attribute.conditions])
+            for item, first, final in attribute.conditions:
+                ends = missing + first, missing + final + 1
+                tests.append((missing, last, *ends) if item.negated else (*ends, 0, 0))
+            size = last
+        items = [item for each in choices for item in each]
+        order = sorted(range(len(items)), key=[item.text for item in items].__getitem__)
+        cells = np.ascontiguousarray(cells[:, : max(len(choices), 1)])
+        everywhere = 0, int(cells[:, 0].max()), 0, 0
+        table = np.array([*(tests[i] for i in order), everywhere], np.uint32)
+        return cls([items[i] for i in order], choices, cells, max(size, 1), table)
 
     def __len__(self) -> int:
         return len(self.items)
 
     def row_sets(self, labels: np.ndarray, classes: int) -> RowSets:
-        sizes = np.bincount(labels, minlength=classes)
-        starts = offsets_of((sizes + 63) // 64)
-        places = np.empty(len(labels), np.int64)
-        shifts = np.repeat(64 * starts[:-1] - offsets_of(sizes)[:-1], sizes)
-        places[np.argsort(labels.astype(np.uint16), kind="stable")] = (
-            np.arange(len(labels)) + shifts
-        )
+        members = [np.flatnonzero(labels == label) for label in range(classes)]
+        starts = offsets_of(np.array([(len(each) + 63) // 64 for each in members]))
+        rows = np.full(64 * starts[-1], -1, np.int32)
+        for start, each in zip(starts, members, strict=False):
+            rows[64 * start :][: len(each)] = each
         sets = np.empty((len(self) + 1, starts[-1]), np.uint64)
-        for attribute, tests in zip(self.attributes, self.tests, strict=False):
-            mark_conditions(attribute.cells, attribute.size, places, tests, sets)
-        everywhere = np.array([[len(self), 0, 0, 0]])
-        mark_conditions(np.zeros(len(labels), np.int32), 1, places, everywhere, sets)
-        return RowSets(sets, starts, places)
+        grid = self.cells, self.size, self.tests, rows
+        mark_conditions(grid, sets)
+        return RowSets(sets, grid, starts)
 
     def rules(
         self, codes: np.ndarray, offsets: np.ndarray, classes: list[Item], labels: np.ndarray
@@ -110,10 +124,9 @@ class Conditions:
         """
         counts = np.zeros(longest + 1)
         counts[0] = 1
-        for attribute in self.attributes:
-            with np.errstate(over="ignore", invalid="ignore"):
-                ways = _ways([item for item, _, _ in attribute.conditions], longest)
-                counts = np.convolve(counts, ways)[: longest + 1]
+        with np.errstate(over="ignore", invalid="ignore"):
+            for items in self.choices:
+                counts = np.convolve(counts, _ways(items, longest))[: longest + 1]
         return counts
 
 
@@ -131,9 +144,12 @@ def cells_between(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
     return cells
 
 
-def _nominal(column: pl.Series, negations: bool, context: Context | None) -> Attribute:
-    cells = column.to_physical().cast(pl.Int32).fill_null(_MISSING).to_numpy(writable=True)
-    values = column.dtype.categories.to_list()  # type: ignore[attr-defined]
+def _nominal(
+    column: pl.Series, values: list[str], negations: bool, context: Context | None
+) -> Attribute:
+    """`column` has each row's place in `values`."""
+    known = column.cast(pl.Int32).fill_null(_MISSING) if column.has_nulls() else column
+    cells = known.to_numpy().astype(np.int32)
     counts = np.bincount(cells + 1, minlength=len(values) + 1)[1:]
     telling = np.flatnonzero((counts > 0) & (counts < len(cells)))
     size = len(values)

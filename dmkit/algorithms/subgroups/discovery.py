@@ -14,7 +14,7 @@ from dmkit.algorithms.counting import ItemRows, as_booleans
 from dmkit.algorithms.significance import fisher_greater, holm, layered, wilson_interval
 from dmkit.algorithms.subgroups.conditions import Conditions, bounds
 from dmkit.algorithms.subgroups.targets import Target
-from dmkit.kernels.covers import unite
+from dmkit.kernels.covers import Grid, unite
 from dmkit.model.contract import Context, Measure
 from dmkit.model.datasets import Table
 from dmkit.model.errors import DataError
@@ -25,9 +25,10 @@ from dmkit.model.thresholds import frequent_count, least_counts
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """One class against the rest. `sets` is laid out as in `kernels.covers`, positives first."""
+    """One class against the rest. The layout is that of `kernels.covers`, positives first."""
 
     sets: np.ndarray
+    grid: Grid
     positive_words: int
     positives: int
     rows: int
@@ -48,7 +49,7 @@ class Found(NamedTuple):
 
 
 class Searched(NamedTuple):
-    """What was found for one class, and for each row whether any of it covers the row."""
+    """What was found for one class, and the rows that it covers."""
 
     found: Found
     covered: np.ndarray
@@ -107,11 +108,7 @@ class SubgroupDiscovery(ABC):
 
     def longest(self, conditions: Conditions) -> int:
         """The most conditions that a description can have."""
-        needed = (
-            min(len(each.conditions), each.size if self.negations else 2)
-            for each in conditions.attributes
-        )
-        possible = max(sum(needed), 1)
+        possible = sum(len(each) if self.negations else 2 for each in conditions.choices) or 1
         return min(self.max_length or possible, possible)
 
     def least_positives(self, positives: int, rows: int) -> int:
@@ -121,13 +118,13 @@ class SubgroupDiscovery(ABC):
         self, search: Callable[[Problem], Found], target: Target, conditions: Conditions, label: int
     ) -> Searched:
         """Call `search` with the `Problem` of one class."""
-        sets, starts, places = conditions.row_sets(target.labels != label, 2)
+        sets, grid, starts = conditions.row_sets(target.labels != label, 2)
         positives, rows = int(target.sizes[label]), len(target)
         least, longest = self.least_positives(positives, rows), self.longest(conditions)
-        found = search(Problem(sets, int(starts[1]), positives, rows, least, longest))
+        found = search(Problem(sets, grid, int(starts[1]), positives, rows, least, longest))
         union = np.zeros(sets.shape[1], np.uint64)
         unite(sets, found.codes, offsets_of(found.lengths), union)
-        return Searched(found, as_booleans(union, 64 * len(union))[places])
+        return Searched(found, grid[-1][as_booleans(union, 64 * len(union))])
 
     def _split(self, context: Context, target: Target) -> tuple[Target, Target | None]:
         if self.holdout is None:
@@ -172,8 +169,8 @@ def _evaluate(context: Context, target: Target, searched: list[Searched]) -> Non
     reached, area, covered = 0, 0.0, np.zeros(len(target), bool)
     for label, (found, rows) in zip(target.wanted, searched, strict=True):
         hits, positives = found.columns["count"], int(target.sizes[label])
-        covered |= rows
-        reached += int(np.count_nonzero(rows & (target.labels == label)))
+        covered[rows] = True
+        reached += int(np.count_nonzero(target.labels[rows] == label))
         if positives:
             misses = found.columns["antecedent_count"] - hits
             area += positives * roc_area(hits, misses, positives, len(target) - positives)

@@ -6,11 +6,11 @@ from decimal import Context as Precision
 
 import numpy as np
 
-from dmkit.algorithms.subgroups.beam import Beam, BeamDiscovery, Covering, Search, found
+from dmkit.algorithms.subgroups.beam import Beam, BeamDiscovery, Covering, Search, Totals, found
 from dmkit.algorithms.subgroups.conditions import Conditions
 from dmkit.algorithms.subgroups.discovery import Found, Searched
 from dmkit.algorithms.subgroups.targets import Target
-from dmkit.kernels.subgroup_beam import ABOVE, STANDING, count_extensions
+from dmkit.kernels.subgroup_beam import ABOVE, STANDING
 from dmkit.model.contract import Context
 from dmkit.model.thresholds import frequent_count
 
@@ -44,7 +44,7 @@ class Sd(BeamDiscovery):
 
     def discover(self, search: Search) -> Found:
         problem, covering = search.problem, Covering(search.problem)
-        totals = {"consequent_count": float(problem.positives), "rows": float(problem.rows)}
+        totals = Totals(float(problem.positives), float(problem.rows))
         beam, before = Beam.start(problem), np.empty(0)
         while not np.array_equal(beam.ranks, before) and not search.stop[0]:
             before = beam.ranks
@@ -53,13 +53,9 @@ class Sd(BeamDiscovery):
 
     def _chosen(self, search: Search, beam: Beam, covering: Covering) -> list[Beam]:
         """Again and again the rule whose positives weigh most. The beam's order breaks ties."""
-        all_rows = search.problem.sets[-1:]
         rules: list[Beam] = []
         while len(beam.ranks) and len(rules) != self.top and not search.stop[0]:
-            sums = count_extensions(
-                all_rows, beam.covers, covering.groups, covering.weights, search.stop
-            )
-            best = np.argmax(sums[1, :, 0].round(8))
+            best = np.argmax(covering.weigh(beam.covers).round(8))
             rules.append(beam.take([best]))
             covering.cover(beam.covers[best], lambda times_covered: 1 / (times_covered + 1))
             beam = beam.take(np.arange(len(beam.ranks)) != best)
