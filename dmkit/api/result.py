@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from dmkit.catalog.catalog import Catalog, load
+from dmkit.catalog.borrowed import catalog_of
+from dmkit.catalog.catalog import Catalog
 from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.workers import Threads
 from dmkit.model.datasets import Dataset
@@ -43,7 +44,7 @@ class Run:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return load(self.record.extension)
+        return catalog_of(self.record)
 
     @property
     def id(self) -> str:

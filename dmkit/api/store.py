@@ -1,14 +1,12 @@
 """Keeps runs, and answers SPARQL over all of them."""
 
-import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from dmkit.model.errors import StoreError
-from dmkit.store import folders
+from dmkit.store import folders, listing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,12 +14,14 @@ if TYPE_CHECKING:
 
     from dmkit.api.result import Run
 
+Answer = TypeVar("Answer")
+
 
 class Store:
     """A folder of runs: `path`, or the one that DMKIT_STORE names, or `.dmkit`.
 
     The folder is made when the first run is added. A run is found by its id, a unique prefix of
-    that, or `last`.
+    that, its name, or `last`.
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
@@ -35,56 +35,88 @@ class Store:
 
     def __iter__(self) -> Iterator[str]:
         """The ids, oldest first."""
-        return (each["id"] for each in self.summaries())
+        return (each.id for each in listing.summaries(self.path))
 
     def __getitem__(self, reference: str) -> "Run":
         from dmkit.api.result import Run
         from dmkit.store.records import open_record
 
-        return Run(open_record(self.path, folders.resolve(self.path, reference)))
+        return Run(open_record(self.path, self.id_of(reference)))
 
-    def add(self, run: "Run") -> str:
+    def id_of(self, reference: "str | Run") -> str:
+        return listing.resolve(self.path, str(getattr(reference, "id", reference)))
+
+    def add(self, run: "Run", name: str | None = None, tags: Iterable[str] = ()) -> str:
         """Save a run with its encoded data, and return its id. Adding it again changes nothing."""
         from dmkit.store.records import save
 
+        labels = listing.checked_labels(name, tags)
         save(self.path, run.record)
+        if any(labels):
+            self.label(run, *labels)
         return run.id
 
-    def summaries(self) -> list[dict[str, Any]]:
-        found = []
-        for run_id in folders.run_ids(self.path):
-            try:
-                found.append(folders.summary(self.path, run_id))
-            except StoreError as error:
-                logging.getLogger("dmkit").warning("%s", error)
-        return sorted(found, key=lambda each: each["saved"])
+    def remove(self, reference: "str | Run") -> str:
+        """Delete a run, and the data sets that no other run has. Return its id."""
+        from dmkit.store import index, records
 
-    def runs(self) -> "pl.DataFrame":
-        """A row for each run, oldest first."""
+        run_id = self.id_of(reference)
+        records.remove(self.path, run_id)
+        index.clear(self.path)
+        return run_id
+
+    def label(
+        self,
+        reference: "str | Run",
+        name: str | None = None,
+        tags: Iterable[str] = (),
+        without: Iterable[str] = (),
+    ) -> None:
+        """Give a run a name and more tags, or take tags away. An empty name takes the name away."""
+        listing.relabel(self.path, self.id_of(reference), name, tags, without)
+
+    def listed(self, tag: str | None = None) -> list[dict[str, Any]]:
+        """The rows of `runs`, without the cost of importing polars."""
+        labels, unlabelled = listing.labels(self.path), listing.Labels()
+        pairs = ((each, labels.get(each.id, unlabelled)) for each in listing.summaries(self.path))
+        return [
+            each._asdict() | {"name": name, "tags": list(tags)}
+            for each, (name, tags) in pairs
+            if tag is None or tag in tags
+        ]
+
+    def runs(self, tag: str | None = None) -> "pl.DataFrame":
+        """A row for each run, or for each with a tag, oldest first."""
         import polars as pl
 
-        schema = {"id": str, "saved": str, "algorithm": str, "patterns": int, "data": str}
-        frame = pl.DataFrame(self.summaries(), schema)
-        return frame.with_columns(pl.col("saved").str.to_datetime("%+", time_zone="UTC"))
+        schema: Any = {"id": str, "saved": pl.Datetime("us", "UTC"), "algorithm": str}
+        schema |= {"patterns": int, "data": str, "name": str, "tags": pl.List(pl.String)}
+        return pl.DataFrame(self.listed(tag), schema)
 
     def query(self, sparql: str | os.PathLike[str]) -> Any:
         """Ask all runs and the ontology: SPARQL text, the path of a file, or a query's name.
 
         SELECT gives a polars frame, CONSTRUCT a frame of triples, and ASK a bool.
         """
-        from dmkit.store.sparql import answer
+        from dmkit.store.sparql import answer, query_text
 
-        with self.database() as database:
-            return answer(database, sparql)
+        text = query_text(sparql)
+        return self.ask(lambda database: answer(database, text))
 
-    @contextmanager
-    def database(self) -> Iterator["pyoxigraph.Store"]:
-        """The index, up to date and read-only."""
-        from dmkit.catalog.catalog import load
-        from dmkit.store import index, sparql
+    def ask(self, question: Callable[["pyoxigraph.Store"], Answer]) -> Answer:
+        """Call a function with the index, up to date and read-only."""
+        from dmkit.store.sparql import opened
+
+        return self.with_index(lambda folder: question(opened(folder)))
+
+    def with_index(self, question: Callable[[Path | None], Answer]) -> Answer:
+        """As `ask`, with the index's folder if there is one. A damaged index is built anew."""
+        from dmkit.store import index
+        from dmkit.store.sparql import DamagedIndex
 
         if not len(self):
-            yield sparql.in_memory(load())
-            return
-        with index.opened(self.path) as database:
-            yield database
+            return question(None)
+        with suppress(DamagedIndex), index.held(self.path) as folder:
+            return question(folder)
+        with index.held(self.path, afresh=True) as folder:
+            return question(folder)

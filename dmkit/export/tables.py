@@ -1,7 +1,7 @@
 """Results as CSV, Parquet and JSON."""
 
 import io
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -34,10 +34,12 @@ def write_parquet(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
     file.write(parquet(record.patterns.frame, {"dmkit.run": record.step.id}))
 
 
-def parquet(frame: pl.DataFrame, metadata: dict[str, str] | None = None) -> memoryview:
+def parquet(
+    frame: pl.DataFrame, metadata: dict[str, str] | None = None, compression: Any = "zstd"
+) -> memoryview:
     """In memory first, so that a full disk is an OSError like any other."""
     buffer = io.BytesIO()
-    frame.write_parquet(buffer, statistics=False, metadata=metadata)
+    frame.write_parquet(buffer, compression=compression, statistics=False, metadata=metadata)
     return buffer.getbuffer()
 
 

@@ -23,10 +23,11 @@ def digest(*frames: pl.DataFrame, facts: object = None, precision: type = np.flo
 
 
 def _arrays(column: pl.Series, precision: type) -> Iterator[np.ndarray]:
-    if column.has_nulls():
+    dtype = column.dtype
+    # An export does not tell a missing list from an empty one, nor a struct from its fields.
+    if column.has_nulls() and not dtype.is_nested():
         yield column.is_null().to_numpy()
         column = column.drop_nulls()
-    dtype = column.dtype
     if isinstance(dtype, pl.List):
         elements, offsets = unnest(column)
         yield offsets

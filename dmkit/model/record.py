@@ -14,13 +14,15 @@ class Record:
     """The last step with its history, its patterns, and all that a replay needs.
 
     `datasets` holds, by digest, those data sets of the history that are at hand. `extension`
-    is the user's own part of the ontology, as N-Triples.
+    is the user's own part of the ontology, as N-Triples. In a record that was read back,
+    `borrowed` declares in the same way the terms that it took from plug-ins.
     """
 
     step: Step
     patterns: Patterns
     datasets: Mapping[str, Dataset]
     extension: str = ""
+    borrowed: str = ""
 
     @property
     def pattern_type(self) -> str:

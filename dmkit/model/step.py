@@ -1,7 +1,7 @@
 """The provenance of a result: what each step did, without the data itself."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
@@ -40,7 +40,10 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """One execution of one algorithm. Its inputs are the steps that came before it."""
+    """One execution of one algorithm. Its inputs are the steps that came before it.
+
+    `unset` names the parameters that had no value, which a default of a later day must not fill.
+    """
 
     id: str
     algorithm: str
@@ -56,11 +59,29 @@ class Step:
     evaluations: Mapping[str, float]
     started: datetime
     ended: datetime
+    unset: frozenset[str] = frozenset()
+    libraries: Mapping[str, str] = field(default_factory=dict)
 
     def history(self) -> list["Step"]:
         """Every step that led here, each once and after its inputs, and last this one."""
-        steps = {step.id: step for each in self.inputs.values() for step in each.history()}
-        return [*steps.values(), self]
+        steps: dict[str, Step] = {}
+
+        def visit(step: Step) -> None:
+            if step.id not in steps:
+                for _, each in step.ports():
+                    visit(each)
+                steps[step.id] = step
+
+        visit(self)
+        return list(steps.values())
+
+    def origins(self) -> dict[str, "Step"]:
+        """By digest, the first step of the history that made each data set."""
+        return {each.output.digest: each for each in self.history()[::-1] if each.output.digest}
+
+    def ports(self) -> list[tuple[str, "Step"]]:
+        """The inputs in a fixed order, with the main one first."""
+        return sorted(self.inputs.items(), key=lambda each: (each[0] != "data", each[0]))
 
     def chain(self) -> Iterator["Step"]:
         """This step, then those that its main input passed through, back to the reading."""

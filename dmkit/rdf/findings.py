@@ -24,7 +24,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9_%][A-Za-z0-9_%-]*")
 _ESCAPES = {"\\": "\\\\", '"': '\\"'} | {
     chr(c): f"\\u{c:04X}" for c in (*range(32), *range(127, 160), 0x2028, 0x2029)
 }
-_OF_AN_ITEM = {
+OF_AN_ITEM = {
     "text": "rdfs:label",
     "label": "dm:itemLabel",
     "attribute": "dm:attribute",
@@ -80,7 +80,7 @@ class Findings:
     def _items(self) -> pl.DataFrame:
         frame = self._patterns.items.frame[self._used]
         frame = frame.with_columns(pl.when("negated").then("negated"))
-        facts = (_fact(key, pl.col(name), frame.schema[name]) for name, key in _OF_AN_ITEM.items())
+        facts = (_fact(key, pl.col(name), frame.schema[name]) for name, key in OF_AN_ITEM.items())
         return _statements(frame, [pl.lit(self._terms[self._used]), " a dm:Item", *facts])
 
     def _findings(self, pattern_type: str, frame: pl.DataFrame) -> Iterator[pl.DataFrame]:

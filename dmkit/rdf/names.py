@@ -54,21 +54,24 @@ class PatternHashes:
     hashes, in two 64-bit lanes; an event is scrambled with its position before it is added.
     """
 
-    def __init__(self, iris: dict[int, str]) -> None:
-        self._iris = iris
+    def __init__(self, iris: dict[int, str], lanes: int = 2) -> None:
+        self._iris, self._lanes = iris, lanes
         self._table = cache(self._hashes_of_items)
 
     def __call__(self, type_iri: str, parts: pl.DataFrame) -> pl.Series:
-        total = np.tile(_hashed([type_iri]), parts.height)
+        return binary_column(self.words(type_iri, parts)).bin.encode("hex")
+
+    def words(self, type_iri: str, parts: pl.DataFrame) -> np.ndarray:
+        """A row for each pattern, with a word for each lane."""
+        total = np.tile(_hashed([type_iri])[: self._lanes], parts.height)
         for part in parts:
             total += _scrambled(self._sums(part.name, part))
-        words = np.ascontiguousarray(_scrambled(total).T, "<u8")
-        return binary_column(words).bin.encode("hex")
+        return np.ascontiguousarray(_scrambled(total).T, "<u8")
 
     def _hashes_of_items(self, part: str) -> np.ndarray:
         table = np.zeros((2, max(self._iris, default=0) + 1), np.uint64)
         table[:, list(self._iris)] = _hashed([f"{part} {iri}" for iri in self._iris.values()])
-        return table
+        return table[: self._lanes]
 
     def _sums(self, part: str, column: pl.Series) -> np.ndarray:
         elements, offsets = unnest(column)
@@ -77,7 +80,7 @@ class PatternHashes:
             hashes = _scrambled(self._sums(part, elements) + positions.astype(np.uint64))
         else:
             hashes = self._table(part).take(elements.to_physical().to_numpy(), axis=1)
-        running = np.zeros((2, len(elements) + 1), np.uint64)
+        running = np.zeros((self._lanes, len(elements) + 1), np.uint64)
         np.cumsum(hashes, axis=1, out=running[:, 1:])
         return np.diff(running.take(offsets, axis=1), axis=1)
 

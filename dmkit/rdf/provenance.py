@@ -9,32 +9,45 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
+from dmkit.catalog.borrowed import from_plugins
 from dmkit.catalog.catalog import Catalog
 from dmkit.model.record import Record
 from dmkit.model.step import File, Step
 from dmkit.model.vocabulary import RESOURCES, XSD, expand
+from dmkit.rdf.columns import field_names, schema_text
 from dmkit.rdf.names import RUNS
 
 NOTE_CLASSES = {"remark": "dm:Note", "dropped": "dm:Dropped", "bound": "dm:BoundReached"}
 
 
 def description(record: Record, catalog: Catalog) -> list[Triple]:
-    """Everything about a run but its patterns, with the user's own measures declared."""
+    """Everything about a run but its patterns, with the terms that dmkit lacks declared."""
     run, patterns = RUNS + record.step.id, record.patterns
     facts = json.dumps(patterns.facts, sort_keys=True) if patterns.facts else None
     triples = [
         *(triple for step in reversed(record.step.history()) for triple in _step(step, catalog)),
-        *_about(
-            f"{run}/output",
-            {"dm:digest": patterns.digest, "dm:rows": patterns.rows, "dm:facts": facts},
-        ),
+        *_about(f"{run}/output", {"dm:digest": patterns.digest, "dm:rows": patterns.rows}),
+        *_about(f"{run}/output", {"dm:facts": facts, "dm:columns": schema_text(patterns)}),
         *_about(run, {"dm:extension": record.extension or None}),
         *(quad.triple for quad in parse(record.extension, RdfFormat.N_TRIPLES)),
     ]
+    borrowed = record.borrowed or from_plugins(catalog, _terms(record, catalog, triples))
+    triples += (quad.triple for quad in parse(borrowed, RdfFormat.N_TRIPLES))
     first = {
         subject: place for place, subject in reversed(list(enumerate(t.subject for t in triples)))
     }
     return sorted(dict.fromkeys(triples), key=lambda triple: first[triple.subject])
+
+
+def _terms(record: Record, catalog: Catalog, triples: list[Triple]) -> Iterator[str]:
+    """The IRIs in a run's description, and those that its findings will have."""
+    frame = record.patterns.frame
+    yield from (term.value for each in triples for term in each if isinstance(term, NamedNode))
+    yield from (catalog.columns[name].iri for name in field_names(frame.schema))
+    kinds = frame["pattern_type"].unique() if "pattern_type" in frame else ()
+    yield from (catalog.kinds[kind].iri for kind in kinds)
+    asked = (name for s in record.step.history() for name in catalog.named_measures(s.settings))
+    yield from (catalog.measures[name].iri for name in asked if name in catalog.measures)
 
 
 def _step(step: Step, catalog: Catalog) -> Iterator[Triple]:
@@ -43,21 +56,27 @@ def _step(step: Step, catalog: Catalog) -> Iterator[Triple]:
     implementation = f"{software}/{quote(step.implementation, safe='')}"
     owners = {name: each for each in reversed(list(step.chain())) for name in each.settings}
     data = [each for each in step.history()[:-1] if not each.inputs]
+    earlier = [each for _, each in step.ports()]
+    libraries = {
+        f"{RESOURCES}library/{quote(name, safe='')}/{quote(version, safe='')}": (name, version)
+        for name, version in sorted(step.libraries.items())
+    }
     files = [f"{run}/file/{place}" for place in range(1, len(step.files) + 1)]
     yield from _about(
         run,
         {
             "rdf:type": _nodes("dm:Run", "mls:Run", "prov:Activity"),
+            "rdfs:label": step.algorithm,
             "dm:id": step.id,
             "dm:task": _nodes(f"{run}/task"),
             "mls:realizes": algorithm,
             "mls:executes": _nodes(implementation),
             "mls:hasInput": _nodes(*(f"{RUNS}{owners[n].id}/setting/{n}" for n in sorted(owners))),
-            "prov:used": _nodes(
-                *files, *(f"{RUNS}{s.id}/output" for s in (*data, *step.inputs.values()))
-            ),
-            "prov:wasInformedBy": _nodes(*(RUNS + each.id for each in step.inputs.values())),
+            "prov:used": _nodes(*files, *(f"{RUNS}{s.id}/output" for s in (*data, *earlier))),
+            "prov:wasInformedBy": _nodes(*(RUNS + each.id for each in earlier)),
             "prov:wasAssociatedWith": _nodes(software),
+            "dm:library": _nodes(*libraries),
+            "dm:leftUnset": sorted(step.unset),
             "prov:startedAtTime": step.started,
             "prov:endedAtTime": step.ended,
         },
@@ -75,6 +94,9 @@ def _step(step: Step, catalog: Catalog) -> Iterator[Triple]:
             "mls:implements": algorithm,
         },
     )
+    for node, (name, version) in libraries.items():
+        facts = {"rdf:type": _nodes("mls:Software"), "rdfs:label": name, "dm:version": version}
+        yield from _about(node, facts)
     kinds = _nodes("mls:Software", "prov:SoftwareAgent")
     label = f"dmkit {step.version}"
     yield from _about(
@@ -85,11 +107,13 @@ def _step(step: Step, catalog: Catalog) -> Iterator[Triple]:
 def _task(step: Step, catalog: Catalog, files: list[str]) -> Iterator[Triple]:
     run = RUNS + step.id
     task = {"rdf:type": _nodes("dm:Task"), "dm:algorithm": _nodes(step.algorithm_iri)}
-    task |= {catalog.ports[p].iri: _nodes(f"{RUNS}{s.id}/task") for p, s in step.inputs.items()}
+    task |= {catalog.ports[p].iri: _nodes(f"{RUNS}{s.id}/task") for p, s in step.ports()}
     yield from _about(f"{run}/task", task if step.inputs else task | {"dm:data": _nodes(*files)})
     for name, value in sorted(step.settings.items()):
         parameter = catalog.parameters[name]
-        values = sorted(value) if isinstance(value, tuple) else "none" if value is None else value
+        values: Any = "none" if value is None else value
+        values = sorted(values) if isinstance(values, tuple) else values
+        is_reordered = isinstance(value, tuple) and list(value) != values
         yield from _about(f"{run}/task", {parameter.property: values})
         yield from _about(
             f"{run}/setting/{name}",
@@ -98,6 +122,7 @@ def _task(step: Step, catalog: Catalog, files: list[str]) -> Iterator[Triple]:
                 "rdfs:label": name,
                 "mls:specifiedBy": _nodes(parameter.iri),
                 "mls:hasValue": values,
+                "dm:order": json.dumps([*map(values.index, value)]) if is_reordered else None,
                 "dm:wasChosen": name in step.chosen or None,
             },
         )
@@ -114,7 +139,7 @@ def _output(step: Step, catalog: Catalog, files: list[str]) -> Iterator[Triple]:
         types = _nodes("dm:PatternSet", "mls:Model", "prov:Entity")
         facts = {"rdf:type": types, "dm:patternType": _nodes(*kinds)}
         yield from _about(run, {"mls:hasOutput": _nodes(f"{run}/output")})
-    sources = _nodes(*(f"{RUNS}{each.id}/output" for each in step.inputs.values()))
+    sources = _nodes(*(f"{RUNS}{each.id}/output" for _, each in step.ports()))
     history = {"prov:wasGeneratedBy": _nodes(run), "prov:wasDerivedFrom": sources}
     yield from _about(f"{run}/output", {**facts, "dm:size": output.size, **history})
 

@@ -1,89 +1,132 @@
 """A record to and from its folder. Data sets are kept beside the runs, once for each digest."""
 
-import json
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from pyoxigraph import RdfFormat, parse
 
-from dmkit.catalog.catalog import load
+from dmkit.catalog.borrowed import catalog_of
+from dmkit.export.datasets import dataset_files, read_dataset, read_frame
 from dmkit.export.tables import parquet
-from dmkit.model import datasets
+from dmkit.model import notation
 from dmkit.model.datasets import Dataset
+from dmkit.model.digest import digest
+from dmkit.model.errors import StoreError
 from dmkit.model.graph import Graph
 from dmkit.model.items import Items
-from dmkit.model.patterns import Patterns
+from dmkit.model.lookup import nested_parts
 from dmkit.model.record import Record
 from dmkit.model.step import Step
-from dmkit.rdf.names import RUNS
-from dmkit.rdf.steps import read_step
+from dmkit.rdf.names import RUNS, PatternHashes
+from dmkit.rdf.steps import read_description
 from dmkit.rdf.writing import description_turtle
-from dmkit.store import folders
+from dmkit.report.text import notations_of
+from dmkit.store import folders, listing
 
 
 def save(root: Path, record: Record) -> None:
-    for digest, data in record.datasets.items():
-        if not (root / "data" / digest).is_dir():
-            frames = {"rows": data.frame, "items": data.items.frame, "about": data.about}
-            files = {
-                f"{name}.parquet": parquet(each) for name, each in frames.items() if each.width
-            }
-            folders.publish(root / "data" / digest, files)
-    step = record.step
-    *_, reading = step.chain()
-    summary = {
-        "format": folders.FORMAT,
-        "id": step.id,
-        "saved": datetime.now(UTC).isoformat(timespec="microseconds"),
-        "algorithm": step.makers()[0].algorithm,
-        "patterns": step.output.size,
-        "data": ", ".join(file.name for file in reading.files[:3]),
-    }
-    files = {
-        "summary.json": memoryview(json.dumps(summary).encode()),
-        "run.ttl": memoryview(description_turtle(record, load(record.extension))),
-        "patterns.parquet": parquet(record.patterns.frame),
-        "items.parquet": parquet(record.patterns.items.frame),
-    }
-    folders.publish(root / "runs" / step.id, files)
+    """What the store has whole is left alone, and what it has damaged is mended."""
+    folder = root / "runs" / record.step.id
+    files = _files(record)
+    with folders.changing(root):
+        for key in record.datasets:
+            if not folders.is_whole(root / "data" / key):
+                folders.publish(root, root / "data" / key, dataset_files(record.datasets[key]))
+        if not folders.is_whole(folder):
+            folders.publish(root, folder, files)
+
+
+def remove(root: Path, run_id: str) -> None:
+    """Delete a run, its labels, and the data sets that no other run has."""
+    with folders.changing(root):
+        folders.discard(root, root / "labels" / f"{run_id}.json")
+        folders.discard(root, root / "runs" / run_id)
+        try:
+            kept = [listing.summary(root, each) for each in folders.run_ids(root)]
+        except StoreError:
+            return  # A run that cannot be read may need any of them.
+        for key in set(folders.names_in(root / "data")).difference(*(s.datasets for s in kept)):
+            if folders.is_id(key[:32]) and folders.is_id(key[32:]):
+                folders.discard(root, root / "data" / key)
 
 
 def open_record(root: Path, run_id: str) -> Record:
-    folder, run = root / "runs" / run_id, RUNS + run_id
-    folders.summary(root, run_id)
-    with folders.reading(f"Run {run_id[:8]} in {root}"):
-        graph = Graph(parse(path=folder / "run.ttl", format=RdfFormat.TURTLE))
-        extension = graph.value(run, "dm:extension", "")
-        step = read_step(graph, run, load(extension))
-        patterns = Patterns(
-            Items(_frame(folder / "items.parquet")),
-            _frame(folder / "patterns.parquet"),
-            graph.value(f"{run}/output", "dm:rows"),
-            json.loads(graph.value(f"{run}/output", "dm:facts", "{}")),
-        )
-        if patterns.digest != graph.value(f"{run}/output", "dm:digest"):
-            raise ValueError("its patterns do not match their digest.")
-    return Record(step, patterns, _StoredData(root, step), extension)
+    listing.summary(root, run_id)
+    with folders.reading_run(root, run_id):
+        files = folders.contents(root / "runs" / run_id)
+        graph = Graph(parse(files["run.ttl"], RdfFormat.TURTLE))
+        described = read_description(graph, RUNS + run_id)
+        items = Items(read_frame(files["items.parquet"]))
+        frame = read_frame(files["patterns.parquet"])
+        return described.record(items, frame, StoredData(root, described.step))
 
 
-def _frame(path: Path) -> pl.DataFrame:
-    return pl.read_parquet(path.read_bytes()).rechunk()
+def dictionary(root: Path, run_id: str) -> Items:
+    with folders.reading_run(root, run_id):
+        (content,) = folders.contents(root / "runs" / run_id, "items.parquet").values()
+        return Items(read_frame(content))
 
 
-class _StoredData(Mapping[str, Dataset]):
+def keys(parts: pl.DataFrame, codes: np.ndarray) -> np.ndarray:
+    """64 bits for each pattern, which tell it from the others over its dictionary."""
+    hashes = PatternHashes({code: str(code) for code in codes.tolist()}, lanes=1)
+    return hashes.words("", parts).ravel()
+
+
+def has_key(root: Path, run_id: str, key: int) -> bool:
+    """Whether a run has a pattern, without opening the run."""
+    path = f"{root}/runs/{run_id}/keys.bin"
+    with folders.reading_run(root, run_id), open(path, "rb") as file:  # noqa: PTH123
+        return bool((np.frombuffer(file.read(), "<u8") == key).any())
+
+
+def _files(record: Record) -> dict[str, folders.Content]:
+    step, patterns, catalog = record.step, record.patterns, catalog_of(record)
+    notations = list(notations_of(record, catalog).values())
+    parts = patterns.frame.select(notation.parts(notations[0]))
+    *_, reading = step.data_chain()
+    summary = listing.Summary(
+        id=step.id,
+        saved=datetime.now(UTC),
+        algorithm=step.makers()[0].algorithm,
+        patterns=len(patterns),
+        data=", ".join(file.name for file in reading.files[:3]),
+        datasets=sorted(step.origins()),
+        dictionary=digest(patterns.items.frame)[:32],
+        notations=list(dict.fromkeys(notations)),
+        nested=nested_parts(parts.schema),
+    )
+    # Hashing and compressing release the interpreter, so they go side by side.
+    with ThreadPoolExecutor(2) as pool:
+        table = pool.submit(parquet, patterns.frame, compression="lz4")
+        found = pool.submit(keys, parts, np.arange(len(patterns.items)))
+        return {
+            "summary.json": summary.encoded(),
+            "run.ttl": description_turtle(record, catalog),
+            "items.parquet": parquet(patterns.items.frame),
+            "patterns.parquet": table.result(),
+            "keys.bin": found.result().view(np.uint8).data,
+        }
+
+
+class StoredData(Mapping[str, Dataset]):
     """The data sets of a run's history that the store has, each read when first asked for."""
 
     def __init__(self, root: Path, step: Step) -> None:
         self._root = root
-        made = {each.output.digest: each for each in reversed(step.history()) if each.output.digest}
-        self._origins = {key: made[key] for key in made if (root / "data" / key).is_dir()}
+        self._origins = {k: v for k, v in step.origins().items() if (root / "data" / k).is_dir()}
         self._read = cache(self._dataset)
 
-    def __getitem__(self, digest: str) -> Dataset:
-        return self._read(digest)
+    def __getitem__(self, key: str) -> Dataset:
+        return self._read(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._origins
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._origins)
@@ -91,17 +134,8 @@ class _StoredData(Mapping[str, Dataset]):
     def __len__(self) -> int:
         return len(self._origins)
 
-    def _dataset(self, digest: str) -> Dataset:
-        origin, folder = self._origins[digest], self._root / "data" / digest
-        with folders.reading(f"The data set {digest[:8]} in {self._root}"):
-            (form,) = (getattr(datasets, k) for k in origin.output.kinds if hasattr(datasets, k))
-            about = folder / "about.parquet"
-            data = form(
-                _frame(folder / "rows.parquet"),
-                Items(_frame(folder / "items.parquet")),
-                _frame(about) if about.exists() else pl.DataFrame(),
-                origin,
-            )
-            if data.digest != digest:
-                raise ValueError("its rows do not match their digest.")
-        return data
+    def _dataset(self, key: str) -> Dataset:
+        origin = self._origins[key]
+        advice = " Mining the same data again mends it."
+        with folders.reading(f"The data set {key[:8]} in {self._root}", advice):
+            return read_dataset(folders.contents(self._root / "data" / key), origin)

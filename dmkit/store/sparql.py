@@ -2,14 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph
 
 from dmkit.catalog import sources
-from dmkit.catalog.catalog import Catalog
-from dmkit.model.errors import QueryError, unknown
+from dmkit.catalog.catalog import Catalog, load
+from dmkit.model.errors import QueryError, StoreError, unknown
 from dmkit.model.vocabulary import PREFIXES, XSD
 
 if TYPE_CHECKING:
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
     from dmkit.model.record import Record
 
 _UPDATE = re.compile(r"(^|[\s>])(insert|delete|load|clear|drop)\s", re.IGNORECASE)
+
+
+class DamagedIndex(StoreError):
+    """The database failed, and not the query."""
 
 
 def in_memory(catalog: Catalog, record: "Record | None" = None) -> pyoxigraph.Store:
@@ -30,6 +36,12 @@ def in_memory(catalog: Catalog, record: "Record | None" = None) -> pyoxigraph.St
         text = b"".join(turtle(record, catalog))
         database.bulk_load(text, pyoxigraph.RdfFormat.TURTLE, lenient=True)
     return database
+
+
+def opened(folder: Path | None) -> pyoxigraph.Store:
+    """A generation of the index, or without one the ontology alone."""
+    with evaluating():
+        return pyoxigraph.Store.read_only(str(folder)) if folder else in_memory(load())
 
 
 def query_text(query: str | os.PathLike[str]) -> str:
@@ -48,22 +60,32 @@ def query_text(query: str | os.PathLike[str]) -> str:
         ) from None
 
 
-def solutions(database: pyoxigraph.Store, text: str) -> Any:
+@contextmanager
+def evaluating() -> Iterator[None]:
+    """Answers are lazy, so their faults come to light only while they are read."""
+    try:
+        yield
+    except (OSError, RuntimeError, ValueError) as error:
+        if isinstance(error, OSError) or "corrupt" in str(error).lower():
+            raise DamagedIndex(f"The index cannot be read: {error}") from None
+        raise QueryError(f"The query failed: {error}") from None
+
+
+def solutions(database: pyoxigraph.Store, text: str, **graphs: Any) -> Any:
     """Oxigraph's own lazy answer. The usual prefixes need no declaration."""
     # SERVICE would send results to another host. Misspelt, the word breaks the query only
     # where it is the keyword, and not inside a literal, a name or a comment.
     misspelt, uses = re.subn("(?i)(serv)(ice)", r"\1_\2", text)
     try:
-        if uses:
-            pyoxigraph.Store().query(misspelt, prefixes=PREFIXES)
-        return database.query(text, prefixes=PREFIXES)
+        with evaluating():
+            if uses:
+                pyoxigraph.Store().query(misspelt, prefixes=PREFIXES)
+            return database.query(text, prefixes=PREFIXES, **graphs)
     except SyntaxError as error:
         cause = str(error).partition("expected")[0].strip(": ")
         advice = " SERVICE is refused: queries stay on this machine." if uses else ""
         advice += " The store cannot be updated by SPARQL." if _UPDATE.search(text) else ""
         raise QueryError(f"The query is not valid SPARQL ({cause or error}).{advice}") from None
-    except (OSError, RuntimeError, ValueError) as error:
-        raise QueryError(f"The query failed: {error}") from None
 
 
 def answer(database: pyoxigraph.Store, query: str | os.PathLike[str]) -> Any:
@@ -75,10 +97,8 @@ def answer(database: pyoxigraph.Store, query: str | os.PathLike[str]) -> Any:
         return bool(result)
     is_graph = isinstance(result, pyoxigraph.QueryTriples)
     names = ["subject", "predicate", "object"] if is_graph else [v.value for v in result.variables]
-    try:
+    with evaluating():
         rows = [tuple(row) for row in result]
-    except (OSError, RuntimeError) as error:
-        raise QueryError(f"The query failed: {error}") from None
     return pl.DataFrame([_column(name, [row[i] for row in rows]) for i, name in enumerate(names)])
 
 

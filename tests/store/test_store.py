@@ -30,10 +30,13 @@ def test_the_index_follows_the_folders(store):
     assert not store.path.exists()
     first = store.add(dmkit.mine.itemsets(BASKETS, min_count=2))
     assert store.query(FINDINGS).item() == 3
-    with store.database() as held:
+
+    def while_held(held):
         store.add(dmkit.mine.itemsets(BASKETS, min_count=1))
         assert store.query(FINDINGS).item() == 7
         assert len(list(held.query("SELECT ?f { ?f <https://w3id.org/dmkit#pattern> ?p }"))) == 3
+
+    store.ask(while_held)
     assert store.query("recurring")["runs"].to_list() == [2, 2, 2]
     shutil.rmtree(store.path / "runs" / first)
     assert store.query(FINDINGS).item() == 4

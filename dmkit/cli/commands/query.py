@@ -25,8 +25,6 @@ def command(query: str | None, form: str, store: Store) -> None:
     QUERY is SPARQL text, a file, or the name of a query. Without it, the names are listed.
     The usual prefixes need no declaration.
     """
-    from dmkit.store.sparql import answer
-
     if query is None:
         named = sources.named_queries().items()
         purposes = (
@@ -35,10 +33,10 @@ def command(query: str | None, form: str, store: Store) -> None:
         return table(["query", "finds"], purposes)
     if not len(store):
         say(f"There are no runs in {store.path}, so only the ontology answers.")
-    with _interruptible(), store.database() as database:
+    with _interruptible():
         if form == "json":
-            return _print_json(database, query)
-        result = answer(database, query)
+            return click.echo(store.ask(lambda database: _json(database, query)))
+        result = store.query(query)
     if isinstance(result, bool):
         show(str(result).lower())
     elif form == "csv":
@@ -54,15 +52,16 @@ def command(query: str | None, form: str, store: Store) -> None:
         table(result.columns, rows, whole_in_pipe=True)
 
 
-def _print_json(database: Any, query: str) -> None:
+def _json(database: Any, query: str) -> bytes:
     """SPARQL's own JSON for results, and JSON-LD for triples."""
     from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat
 
-    from dmkit.store.sparql import query_text, solutions
+    from dmkit.store.sparql import evaluating, query_text, solutions
 
     result = solutions(database, query_text(query))
     syntax: Any = RdfFormat.JSON_LD if isinstance(result, QueryTriples) else QueryResultsFormat.JSON
-    click.echo(result.serialize(format=syntax))
+    with evaluating():
+        return result.serialize(format=syntax)
 
 
 def _shortened(value: Any) -> Any:

@@ -1,7 +1,5 @@
 """`dmkit runs`."""
 
-from datetime import datetime
-
 import click
 
 from dmkit.api.store import Store
@@ -10,20 +8,17 @@ from dmkit.cli.terminal import say, table
 
 
 @click.command()
+@click.option("--tag", metavar="TAG", help="List only the runs with this tag.")
 @options.store
-def command(store: Store) -> None:
+def command(tag: str | None, store: Store) -> None:
     """List the stored runs, oldest first."""
-    rows = [
-        (
-            each["id"][:8],
-            f"{datetime.fromisoformat(each['saved']).astimezone():%Y-%m-%d %H:%M}",
-            each["algorithm"],
-            each["patterns"],
-            each["data"],
-        )
-        for each in store.summaries()
-    ]
-    if rows:
-        table(["run", "saved", "algorithm", "patterns", "data"], rows, whole_in_pipe=True)
-    else:
-        say(f"There are no runs in {store.path}.")
+    runs = store.listed(tag)
+    if not runs:
+        return say(f"There are no runs{f' with the tag {tag}' if tag else ''} in {store.path}.")
+    for each in runs:
+        saved = each["saved"].astimezone().isoformat(" ")[:16]
+        each.update(run=each["id"][:8], saved=saved, name=each["name"] or "")
+        each["tags"] = " ".join(each["tags"])
+    labels = [name for name in ("name", "tags") if any(each[name] for each in runs)]
+    header = ["run", "saved", "algorithm", "patterns", "data", *labels]
+    table(header, ([each[name] for name in header] for each in runs), whole_in_pipe=True)

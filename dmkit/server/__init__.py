@@ -1,0 +1,1 @@
+"""A read-only HTTP view of a store, on this machine alone."""
