@@ -31,7 +31,7 @@ class Level(NamedTuple):
 def _scan(rows: Rows, stack: Stack, pairs: Level, starts: np.ndarray, first: int) -> bool:
     """Read the rows that hold an item, as bits for each item that it makes a frequent pair with.
 
-    The tally then has where each rank's bits start, and must be cleared by `_forget`.
+    `places` then has where each rank's bits start, and must be cleared by `_forget`.
     """
     level, slot = stack.levels[2], stack.slots[0]
     if not open_branch(rows, stack, first) or starts[first + 1] - starts[first] >= len(stack.slots):
@@ -40,17 +40,17 @@ def _scan(rows: Rows, stack: Stack, pairs: Level, starts: np.ndarray, first: int
     for pair in range(starts[first], starts[first + 1]):
         stack.slots[level.end].rank = pairs.ranks[pair]
         level.end += 1
-    if not deliver(rows, stack, slot, level, level.end > 0):
+    if not deliver(rows.ranks, stack, slot, level, level.end > 0):
         return False
     for i in range(level.begin, level.end):
-        stack.tally[stack.slots[i].rank] = stack.slots[i].start
+        stack.places[stack.slots[i].rank] = stack.slots[i].start
     return level.free + 2 * level.width <= len(stack.arena)
 
 
 @inlined
 def _forget(stack: Stack) -> None:
     for i in range(stack.levels[2].begin, stack.levels[2].end):
-        stack.tally[stack.slots[i].rank] = 0
+        stack.places[stack.slots[i].rank] = 0
 
 
 @lean_kernel
@@ -75,7 +75,7 @@ def extend(
     has the least count of its subsets, and needs no counting.
     """
     length, size, scanned, bits = old.subsets.shape[1], 0, -1, stack.levels[2]
-    arena, bits_of = stack.arena, stack.tally
+    arena, bits_of = stack.arena, stack.places
     bits.begin = bits.end = 0
     for node in range(first, last):
         if stop[0]:

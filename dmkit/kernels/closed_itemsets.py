@@ -20,29 +20,19 @@ from dmkit.kernels.row_sets import (
     open_branch,
     prefers_bits,
 )
-from dmkit.kernels.search_stack import CRAMPED, FULL, Stack, open_level
-
-
-class Itemset(NamedTuple):
-    """The ranks of the current set in the order in which they joined, and where each rank stands.
-
-    A rank is in the set if its place is within the set's length and holds that rank.
-    """
-
-    ranks: np.ndarray
-    places: np.ndarray
+from dmkit.kernels.search_stack import CRAMPED, FULL, Stack, open_level, sort
 
 
 class Found(NamedTuple):
-    """Set `i` is `codes[offsets[i]:offsets[i + 1]]`."""
+    """The codes of the sets, one after another, and each set's length and count."""
 
     codes: np.ndarray
-    offsets: np.ndarray
+    lengths: np.ndarray
     counts: np.ndarray
 
 
 @inlined
-def _close(stack: Stack, level: Any, own: int, itemset: Itemset, length: int) -> int:
+def _close(stack: Stack, level: Any, own: int, itemset: np.ndarray, length: int) -> int:
     """Move a level's perfect extensions into the itemset. Its new length, or -1 if one may not."""
     end = level.begin
     for i in range(np.uint64(level.begin), np.uint64(level.end)):
@@ -50,13 +40,10 @@ def _close(stack: Stack, level: Any, own: int, itemset: Itemset, length: int) ->
         if slot.count != level.count:
             stack.slots[np.uint64(end)] = slot
             end += 1
-        elif not (
-            itemset.places[slot.rank] < length
-            and itemset.ranks[itemset.places[slot.rank]] == slot.rank
-        ):
-            if slot.rank > own:
-                return -1
-            itemset.ranks[length], itemset.places[slot.rank] = slot.rank, length
+        elif slot.rank > own:
+            return -1
+        else:
+            itemset[length] = slot.rank
             length += 1
     level.end = end
     return length
@@ -80,25 +67,6 @@ def _look_ahead(stack: Stack, level: Any, tail: int, min_count: int) -> int:
     return count
 
 
-@inlined
-def _write(
-    code_of: np.ndarray, ranks: np.ndarray, length: int, count: int, found: Found, size: int
-) -> int:
-    start = found.offsets[size]
-    if size == len(found.counts):
-        return FULL
-    if start + length > len(found.codes):
-        return CRAMPED
-    for i in range(length):
-        code, place = code_of[ranks[i]], np.uint64(start + i)
-        while place > start and found.codes[place - np.uint64(1)] > code:
-            found.codes[place] = found.codes[place - np.uint64(1)]
-            place -= np.uint64(1)
-        found.codes[place] = code
-    found.offsets[size + 1], found.counts[size] = start + length, count
-    return size + 1
-
-
 @lean_kernel
 def search(
     rows: Rows,
@@ -110,15 +78,15 @@ def search(
     last: int,
     stop: np.ndarray,
     stack: Stack,
-    itemset: Itemset,
+    itemset: np.ndarray,
     found: Found,
 ) -> int:
     """Write the sets whose rarest item is of the ranks `first:last`.
 
-    Returns their number, FULL or CRAMPED. A level's `mark` is the length of its itemset, and its
-    `tail` the end of the slots that it may add.
+    Returns their number, FULL or CRAMPED. A level's set is `itemset[:mark]`, and its `tail` is the
+    end of the slots that it may add.
     """
-    size = found.offsets[0] = np.int64(0)
+    size = filled = 0
     for rank in range(first, last):
         if not open_branch(rows, stack, rank):
             return CRAMPED
@@ -130,11 +98,12 @@ def search(
                 continue
             slot = stack.slots[above.cursor]
             above.cursor += 1
+            ranks = rows.ranks if depth == 1 else stack.arena
             open_level(above, slot, level, above.mark)
             if above.width:
                 fits = intersect_slots(stack, above, slot, level, above.begin, above.end, min_count)
             else:
-                fits = count_extensions(rows, stack, slot, level, len(code_of), min_count)
+                fits = count_extensions(ranks, stack, slot, level, len(code_of), min_count)
             if not fits:
                 return CRAMPED
             length = level.mark = _close(stack, level, slot.rank, itemset, above.mark)
@@ -145,23 +114,29 @@ def search(
                 tail += 1
             count = 0 if only_maximal and level.end > level.begin else level.count
             if tail > level.begin and length < max_length:
-                if not above.width and not deliver(
-                    rows, stack, slot, level, prefers_bits(stack, level)
-                ):
-                    return CRAMPED
+                if not above.width:
+                    pairs = float(level.end - level.begin) ** 2
+                    if not deliver(ranks, stack, slot, level, prefers_bits(stack, level, pairs)):
+                        return CRAMPED
                 if only_maximal and level.width and tail - level.begin > 1:
                     if level.free + 2 * level.width > len(stack.arena):
                         return CRAMPED
                     count = _look_ahead(stack, level, tail, min_count)
                 if only_maximal and count:
                     for i in range(level.begin, tail):
-                        itemset.ranks[length] = stack.slots[i].rank
+                        itemset[length] = stack.slots[i].rank
                         length += 1
                 else:
                     level.tail = tail
                     depth += 1
             if count > 0 and length <= max_length:
-                size = _write(code_of, itemset.ranks, length, count, found, size)
-                if size < 0:
-                    return size
+                if size == len(found.counts):
+                    return FULL
+                if filled + length > len(found.codes):
+                    return CRAMPED
+                for i in range(length):
+                    found.codes[filled + i] = code_of[itemset[i]]
+                sort(found.codes[filled : filled + length])
+                found.lengths[size], found.counts[size] = length, count
+                size, filled = size + 1, filled + length
     return size

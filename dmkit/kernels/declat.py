@@ -88,15 +88,16 @@ def search(
                 break
             above, level = stack.levels[length], stack.levels[length + 1]
             slot = stack.slots[above.cursor - 1]
+            ranks = rows.ranks if length == 1 else stack.arena
             length += 1
             if above.width:
                 fits = _subtract(stack, above, slot, level, min_count)
                 continue
-            fits = count_extensions(rows, stack, slot, level, np.int64(slot.rank), min_count)
+            fits = count_extensions(ranks, stack, slot, level, np.int64(slot.rank), min_count)
             slots = level.end - level.begin
             if fits and length < max_length and slots > 1:
                 is_dense = occurrences(stack, level) > _DENSE * slots * level.count
-                fits = deliver(rows, stack, slot, level, is_dense)
+                fits = deliver(ranks, stack, slot, level, is_dense)
                 if fits and is_dense:
                     fits = _to_diffsets(stack, level)
         if size == FULL or not fits:

@@ -35,15 +35,18 @@ def search(
                 break
             above, level = stack.levels[length], stack.levels[length + 1]
             slot = stack.slots[above.cursor - 1]
+            ranks = rows.ranks if length == 1 else stack.arena
             length += 1
             if above.width:
                 fits = intersect_slots(
                     stack, above, slot, level, above.begin, above.cursor - 1, min_count
                 )
             else:
-                fits = count_extensions(rows, stack, slot, level, np.int64(slot.rank), min_count)
-                if fits and length < max_length and level.end - level.begin > 1:
-                    fits = deliver(rows, stack, slot, level, prefers_bits(stack, level))
+                fits = count_extensions(ranks, stack, slot, level, np.int64(slot.rank), min_count)
+                slots = level.end - level.begin
+                if fits and length < max_length and slots > 1:
+                    as_bits = prefers_bits(stack, level, slots * slots / 2)
+                    fits = deliver(ranks, stack, slot, level, as_bits)
         if size == FULL or not fits:
             return size if fits else CRAMPED
     return size

@@ -19,6 +19,7 @@ from dmkit.kernels.search_stack import (
     advance,
     fill_slots,
     open_root,
+    tally,
 )
 
 # NEXT links the nodes of one item. The tree of all the data has only the first four fields.
@@ -64,24 +65,22 @@ def plant(rows: Rows, reached: np.ndarray, tree: Tree) -> int:
 @inlined
 def _count_paths(source: np.ndarray, stack: Stack, slot: Any, level: Any, min_count: int) -> bool:
     """Fill a level with the items that are frequent on the paths from a slot's nodes up."""
-    tally, touched, node = stack.tally, np.uint64(0), slot.start
+    floor, frequent, node = stack.tally[-1], np.int64(0), slot.start
     while node:
         weight, ancestor = source[node + WEIGHT], source[node + PARENT]
         while ancestor:
             rank, ancestor = source[ancestor + RANK], source[ancestor + PARENT]
-            stack.touched[touched] = rank
-            touched += np.uint64(tally[rank] == 0)
-            tally[rank] += weight
+            frequent = tally(stack, rank, weight, floor, min_count, frequent)
         node = source[node + NEXT]
-    return fill_slots(stack, level, np.int64(touched), np.int64(slot.rank), min_count)
+    return fill_slots(stack, level, frequent, np.int64(slot.rank), min_count)
 
 
 @inlined
 def _insert(stack: Stack, level: Any, depth: int, weight: int) -> None:
-    """Add to a level's tree the path of the slots in `touched[:depth]`, from the last on."""
+    """Add to a level's tree the path of the slots in `ranks[:depth]`, from the last on."""
     arena, parent = stack.arena, np.uint32(0)
     for i in range(depth - 1, -1, -1):
-        header = stack.slots[stack.touched[i]]
+        header = stack.slots[stack.ranks[i]]
         node = arena[parent + _CHILD] if parent else header.size
         while node and arena[node + RANK] != header.rank:
             node = arena[node + _SIBLING]
@@ -102,14 +101,14 @@ def _insert(stack: Stack, level: Any, depth: int, weight: int) -> None:
 @inlined
 def _grow(source: np.ndarray, stack: Stack, slot: Any, level: Any) -> bool:
     """Build a slot's conditional tree, from its paths without the items that are not frequent."""
-    slot_of, node = stack.tally, slot.start
+    slot_of, node = stack.places, slot.start
     for i in range(level.begin, level.end):
         slot_of[stack.slots[i].rank], stack.slots[i].start = i, 0
     while node:
         depth, ancestor = 0, source[node + PARENT]
         while ancestor:
             header, ancestor = slot_of[source[ancestor + RANK]], source[ancestor + PARENT]
-            stack.touched[np.uint64(depth)] = header
+            stack.ranks[np.uint64(depth)] = header
             depth += header != 0
         if level.free + depth * _CONDITIONAL_FIELDS > len(stack.arena):
             return False

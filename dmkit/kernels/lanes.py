@@ -88,3 +88,16 @@ def insert_sorted(typing: Any, array: Any, start: Any, value: Any) -> Any:
         builder.store(merged, builder.gep(pointer, [mask.element(1)]), align=1)
 
     return types.void(array, types.int64, array.dtype), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, position: Any) -> Any:
+    """Start loading an entry into the cache. A position past the end does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, flag = _pointer(context, builder, array, *arguments, ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, flag(0), flag(3), flag(1)])  # To read, and to keep, data.
+
+    return types.void(array, types.int64), emit

@@ -30,22 +30,27 @@ def rank_rows(
 ) -> None:
     """Fill in `rows` from its `bounds`. Turning the data twice sorts each row.
 
-    `cursors` is a copy of `bounds`. `spans` has room for two numbers a row, and `holders` for one
-    more at its end, where the items that are not frequent go.
+    That is done for as many rows at a time as `spans` has pairs, so that they stay in the cache.
+    `cursors` is two copies of `bounds`. `holders` has room for one more at its end, where the
+    items that are not frequent go.
     """
     items, filled = len(rows.bounds) - 1, 0
-    for row in range(len(offsets) - 1):
-        spans[row, 0] = spans[row, 1] = filled
-        for position in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            rank = np.uint32(rank_of[np.uint32(codes[position])])
-            rows.holders[cursors[rank]] = row
-            cursors[rank] += rank < items
-            filled += rank < items
-        rows.ranks[filled] = items
-        filled += 1
-    for item in range(items):
-        for position in range(rows.bounds[item], rows.bounds[item + 1]):
-            holder = rows.holders[position]
-            rows.holders[position] = spans[holder, 0]
-            rows.ranks[spans[holder, 1]] = item
-            spans[holder, 1] += 1
+    ends, starts = cursors[0], cursors[1]
+    for first in range(0, len(offsets) - 1, len(spans)):
+        for row in range(min(len(spans), len(offsets) - 1 - first)):
+            spans[row, 0] = spans[row, 1] = filled
+            start, end = np.uint64(offsets[first + row]), np.uint64(offsets[first + row + 1])
+            for position in range(start, end):
+                rank = np.uint32(rank_of[np.uint32(codes[position])])
+                rows.holders[ends[rank]] = row
+                ends[rank] += rank < items
+                filled += rank < items
+            rows.ranks[filled] = items
+            filled += 1
+        for item in range(items):
+            for position in range(starts[item], ends[item]):
+                holder = rows.holders[position]
+                rows.holders[position] = spans[holder, 0]
+                rows.ranks[spans[holder, 1]] = item
+                spans[holder, 1] += 1
+            starts[item] = ends[item]

@@ -1,7 +1,8 @@
 """Gives the slots of a new level their sets of rows, as lists or as bits.
 
 While rows are lists, one scan of a prefix's rows counts all its extensions, which suits sparse
-data. Bits number only the rows of the prefix at which they begin, so they are short and dense.
+data. The first level lists rows of the data; each later one lists copies in the arena, cut down to
+its own items. Bits number only the rows of the prefix at which they begin, so they are short and dense.
 """
 
 from typing import Any
@@ -9,9 +10,20 @@ from typing import Any
 import numpy as np
 
 from dmkit.kernels.compiler import inlined
-from dmkit.kernels.lanes import BLOCK, intersect
+from dmkit.kernels.lanes import BLOCK, intersect, prefetch
 from dmkit.kernels.ranked_rows import Rows
-from dmkit.kernels.search_stack import Stack, fill_slots, open_root
+from dmkit.kernels.search_stack import Stack, fill_slots, open_root, tally
+
+_AHEAD = 16  # The rows by which loading runs ahead of scanning.
+
+
+@inlined
+def _row(ranks: np.ndarray, stack: Stack, slot: Any, i: int) -> np.uint64:
+    """Where the `i`th row of a slot's list starts."""
+    later = stack.arena[np.uint64(slot.start + min(i + _AHEAD, slot.count - 1))]
+    prefetch(ranks, later)
+    prefetch(ranks, later + BLOCK)
+    return np.uint64(stack.arena[np.uint64(slot.start + i)])
 
 
 @inlined
@@ -29,19 +41,16 @@ def open_branch(rows: Rows, stack: Stack, rank: int) -> bool:
 
 @inlined
 def count_extensions(
-    rows: Rows, stack: Stack, slot: Any, level: Any, limit: int, min_count: int
+    ranks: np.ndarray, stack: Stack, slot: Any, level: Any, limit: int, min_count: int
 ) -> bool:
     """Fill a level with the ranks below `limit` that are frequent in a slot's list of rows."""
-    ranks, tally, touched = rows.ranks, stack.tally, np.uint64(0)
+    floor, frequent = stack.tally[-1], np.int64(0)
     for i in range(np.int64(slot.count)):
-        position = np.uint64(stack.arena[slot.start + i])
+        position = _row(ranks, stack, slot, i)
         while ranks[position] < limit:
-            rank = ranks[position]
-            stack.touched[touched] = rank
-            touched += np.uint64(tally[rank] == 0)
-            tally[rank] += 1
+            frequent = tally(stack, ranks[position], 1, floor, min_count, frequent)
             position += np.uint64(1)
-    return fill_slots(stack, level, np.int64(touched), limit, min_count)
+    return fill_slots(stack, level, frequent, limit, min_count)
 
 
 @inlined
@@ -58,39 +67,43 @@ def occurrences(stack: Stack, level: Any) -> int:
 
 
 @inlined
-def prefers_bits(stack: Stack, level: Any) -> bool:
-    """Whether intersecting every pair of slots looks cheaper than scanning each one's rows."""
-    pairs, rows = (level.end - level.begin) ** 2 / 2, occurrences(stack, level)
-    scanning = rows * (16 + 4 * rows / level.count)
+def prefers_bits(stack: Stack, level: Any, pairs: float) -> bool:
+    """Whether intersecting so many pairs of slots looks cheaper than scanning each one's rows."""
+    rows = occurrences(stack, level)
+    scanning = rows * (8 + 1.5 * rows / level.count)
     return pairs * (2 + bit_width(level.count) / BLOCK) < scanning
 
 
 @inlined
-def deliver(rows: Rows, stack: Stack, slot: Any, level: Any, as_bits: bool) -> bool:
+def deliver(ranks: np.ndarray, stack: Stack, slot: Any, level: Any, as_bits: bool) -> bool:
     """Hand each row in a slot's list to those slots of the new level whose item it holds."""
-    ranks, arena, places = rows.ranks, stack.arena, stack.tally
+    arena, places = stack.arena, stack.places
     level.width = bit_width(level.count) if as_bits else 0
     first = free = (level.free + BLOCK - 1) // BLOCK * BLOCK
     for i in range(level.begin, level.end):
         stack.slots[i].start = places[stack.slots[i].rank] = free
         free += level.width if as_bits else np.int64(stack.slots[i].count)
-    if free > len(arena):
+    level.free = free if as_bits else free + (free - first) + level.count
+    if level.free > len(arena):
         return False
-    level.free, last = free, stack.slots[level.end - 1].rank
+    last, filled = stack.slots[level.end - 1].rank, np.uint64(free)
     if as_bits:
-        for word in range(np.uint64(first), np.uint64(free)):
+        for word in range(np.uint64(first), filled):
             arena[word] = 0
     for i in range(level.count):
-        row = arena[slot.start + i]
-        position = np.uint64(row)
+        position, copy = _row(ranks, stack, slot, i), filled
         while ranks[position] <= last:
             rank = ranks[position]
             place = places[rank]
             if as_bits:
                 arena[place + np.uint32((place != 0) * (i >> 5))] |= 1 << (i & 31)
             else:
-                arena[place], places[rank] = row, place + (place != 0)
+                arena[place], arena[filled], places[rank] = copy, rank, place + (place != 0)
+                filled += np.uint64(place != 0)
             position += np.uint64(1)
+        if not as_bits:
+            arena[filled] = len(places)
+            filled += np.uint64(1)
     for i in range(level.begin, level.end):
         places[stack.slots[i].rank] = 0
     return True

@@ -28,13 +28,18 @@ LEVEL = np.dtype([(name, np.int64) for name in _LEVEL_FIELDS])
 
 
 class Stack(NamedTuple):
-    """`tally` and `touched` have room for each rank. The tally is all zeros between uses."""
+    """The last three have room for each rank, and one entry more.
+
+    The tally is never cleared: each count starts from a floor, its last entry, which lies above
+    all earlier counts. `places` is all zeros between uses, and `ranks` is a list of any kind.
+    """
 
     levels: np.ndarray
     slots: np.ndarray
     arena: np.ndarray
     tally: np.ndarray
-    touched: np.ndarray
+    places: np.ndarray
+    ranks: np.ndarray
 
 
 class Nodes(NamedTuple):
@@ -95,33 +100,42 @@ def advance(stack: Stack, nodes: Nodes, length: int, size: int, max_length: int)
 
 
 @inlined
-def fill_slots(stack: Stack, level: Any, touched: int, limit: int, min_count: int) -> bool:
-    """Give each frequent rank of the tally a slot, and clear the tally. False without room."""
-    tally, ranks, slots = stack.tally, stack.touched, stack.slots
-    frequent = 0
-    for i in range(touched):
-        rank = ranks[i]
-        is_frequent = tally[rank] >= min_count
-        ranks[np.uint64(frequent)] = rank
-        tally[rank] *= is_frequent
-        frequent += is_frequent
+def tally(stack: Stack, rank: int, weight: int, floor: int, min_count: int, frequent: int) -> int:
+    """Count a rank, and list it as it turns frequent. Returns the length of that list."""
+    before = max(stack.tally[rank], floor)
+    stack.tally[rank] = before + weight
+    if np.uint64(floor + min_count - 1 - before) < np.uint64(weight):
+        stack.ranks[frequent] = rank
+        return frequent + 1
+    return frequent
+
+
+@inlined
+def fill_slots(stack: Stack, level: Any, frequent: int, limit: int, min_count: int) -> bool:
+    """Give a slot to each rank that the tally has listed, all below `limit`. False without room."""
+    ranks, floor = stack.ranks, stack.tally[-1]
+    stack.tally[-1] += level.count
     if frequent * frequent > 2 * limit:
         frequent = 0
         for each in range(limit):
             ranks[np.uint64(frequent)] = each
-            frequent += tally[each] != 0
+            frequent += stack.tally[each] >= floor + min_count
     else:
-        for i in range(1, frequent):
-            rank, place = ranks[i], i
-            while place and ranks[place - 1] > rank:
-                ranks[place] = ranks[place - 1]
-                place -= 1
-            ranks[place] = rank
-    if level.begin + frequent > len(slots):
+        sort(ranks[:frequent])
+    if level.begin + frequent > len(stack.slots):
         return False
     for i in range(frequent):
-        slot = slots[level.begin + i]
-        slot.rank, slot.count, slot.size = ranks[i], tally[ranks[i]], 0
-        tally[ranks[i]] = 0
+        slot = stack.slots[level.begin + i]
+        slot.rank, slot.count, slot.size = ranks[i], stack.tally[ranks[i]] - floor, 0
     level.end = level.begin + frequent
     return True
+
+
+@inlined
+def sort(few: np.ndarray) -> None:
+    for i in range(1, len(few)):
+        value, place = few[i], i
+        while place > 0 and few[place - 1] > value:
+            few[place] = few[place - 1]
+            place -= 1
+        few[place] = value

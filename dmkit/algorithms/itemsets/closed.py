@@ -17,18 +17,18 @@ def closed_itemsets(search: Search, kind: str) -> Patterns | None:
     given = search.rows, code_of, kind == "maximal", *search.thresholds
 
     def attempt(first: int, last: int, room: int) -> Arrays | None:
-        itemset = kernels.Itemset(*np.zeros((2, len(code_of)), np.uint32))
-        offsets, counts = np.empty(room + 1, np.int64), np.empty(room, np.int32)
+        itemset = np.empty(len(code_of), np.uint32)
+        lengths, counts = np.empty(room, np.int32), np.empty(room, np.int32)
         for stack in stacks(len(code_of), len(code_of)):
-            codes = np.empty(max(room, len(stack.arena)) * 3, code_of.dtype)
-            found = kernels.Found(codes, offsets, counts)
+            codes = np.empty(max(room, len(stack.arena)) * 4 // code_of.itemsize, code_of.dtype)
+            found = kernels.Found(codes, lengths, counts)
             if (
                 size := kernels.search(*given, first, last, stop, stack, itemset, found)
             ) != CRAMPED:
                 break
         if size == FULL:
             return None
-        return codes[: offsets[size]].copy(), np.diff(offsets[: size + 1]), counts[:size].copy()
+        return codes[: lengths[:size].sum()].copy(), lengths[:size].copy(), counts[:size].copy()
 
     if (arrays := within_budget(context, attempt, search.spans, context.max_patterns)) is None:
         return None

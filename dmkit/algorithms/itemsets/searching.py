@@ -28,6 +28,7 @@ _GROWTH = 4
 _JOBS_PER_WORKER = 6
 _MOST_JOBS = 256
 _ENTRIES_PER_JOB = 200_000
+_ROWS_AT_A_TIME = 1 << 14
 _MOST_ENTRIES = 2**32 - 1
 
 
@@ -103,8 +104,8 @@ class Search:
         ranks = np.empty(addressable(bounds[-1] + len(self.baskets)), np.uint32)
         rows = Rows(ranks, np.empty(bounds[-1] + 1, np.uint32), bounds.astype(np.uint32))
         rank_of = ranks_by_code(self.code_of, len(self.baskets.items))
-        spans = np.empty((len(self.baskets), 2), np.uint32)
-        rank_rows(*self.baskets.arrays, rank_of, rows.bounds.copy(), spans, rows)
+        spans = np.empty((max(_ROWS_AT_A_TIME, len(self.code_of)), 2), np.uint32)
+        rank_rows(*self.baskets.arrays, rank_of, np.tile(rows.bounds, (2, 1)), spans, rows)
         return rows
 
     @property
@@ -156,6 +157,7 @@ def stacks(items: int, depth: int) -> Iterable[Stack]:
             np.empty(depth + 2, LEVEL),
             np.empty(room // BLOCK, SLOT),
             arena[to_cache_line:],
+            np.zeros(items + 1, np.int64),
             np.zeros(items + 1, np.uint32),
             np.empty(items + 1, np.uint32),
         )
