@@ -15,7 +15,7 @@ from dmkit.kernels.sequence_tree import COUNT, LENGTH, PARENT, STEP, must_end, w
 
 _LOW, _HIGH, _LIMIT, _OPENS = range(4)
 _SEQUENCES, _MATCHES, _LAST_SEQUENCE, _LAST_STRETCH, _SLOT = range(5)
-_NEXT, _END, _MATCHES_END, _HIDDEN = range(4)
+_NEXT, _END, _MATCHES_END, _HIDDEN, _OPENERS = range(5)
 
 
 @inlined
@@ -26,6 +26,7 @@ def _stretches(
     window_end: np.ndarray,
     successor: np.ndarray,
     gap_end: np.ndarray,
+    may_open: bool,
     stretches: np.ndarray,
 ) -> int:
     """Where the next item may stand: within each match, or in a new event after it."""
@@ -36,7 +37,7 @@ def _stretches(
         stretches[size, _LIMIT], stretches[size, _OPENS] = matches[match, _LIMIT], 0
         size += 1
         # An event that can follow the next match too is left to that one, which reaches further.
-        last = reach = gap_end[low]
+        last = reach = gap_end[low] if may_open else 0
         if match + 1 < end:
             last = min(last, successor[matches[match + 1, _HIGH]])
         for event in range(successor[high], last):
@@ -53,7 +54,6 @@ def _count(
     ends: np.ndarray,
     sequence_of: np.ndarray,
     stretches: np.ndarray,
-    last_item: int,
     steps: np.ndarray,
     touched: np.ndarray,
 ) -> int:
@@ -61,17 +61,15 @@ def _count(
     size = 0
     for stretch in range(len(stretches)):
         low, opens = stretches[stretch, _LOW], stretches[stretch, _OPENS]
-        sequence, least = sequence_of[low] + 1, 0 if opens else last_item + 1
+        sequence = sequence_of[low] + 1
         for event in range(low, stretches[stretch, _LIMIT]):
             for place in range(starts[event], ends[event]):
-                step = np.uint64(2 * codes[place] + opens)
-                is_new = (codes[place] >= least) & (steps[step, _LAST_STRETCH] != stretch + 1)
-                touched[size] = step
-                size += is_new & (steps[step, _MATCHES] == 0)
-                if is_new:
-                    steps[step, _SEQUENCES] += steps[step, _LAST_SEQUENCE] != sequence
-                    steps[step, _MATCHES] += 1
-                    steps[step, _LAST_SEQUENCE], steps[step, _LAST_STRETCH] = sequence, stretch + 1
+                step = np.uint32(2 * codes[np.uint64(place)] + opens)
+                touched[np.uint64(size)] = step
+                size += steps[step, _MATCHES] == 0
+                steps[step, _SEQUENCES] += steps[step, _LAST_SEQUENCE] != sequence
+                steps[step, _MATCHES] += steps[step, _LAST_STRETCH] != stretch + 1
+                steps[step, _LAST_SEQUENCE], steps[step, _LAST_STRETCH] = sequence, stretch + 1
     return size
 
 
@@ -90,7 +88,7 @@ def _project(
         limit, opens = stretches[stretch, _LIMIT], stretches[stretch, _OPENS]
         for event in range(low, limit):
             for place in range(starts[event], ends[event]):
-                step = np.uint64(2 * codes[place] + opens)
+                step = np.uint32(2 * codes[np.uint64(place)] + opens)
                 slot = steps[step, _SLOT]
                 if slot and steps[step, _LAST_STRETCH] != -stretch:
                     matches[slot, _LOW], matches[slot, _HIGH] = low, max(high, event)
@@ -151,19 +149,20 @@ def grow_from_matches(
         stretches[event, _LIMIT], stretches[event, _OPENS] = window_end[event], 1
     tree = np.empty((2 * items + 1024, 4), np.int32)
     # A level holds the children of one pattern, and `spans` their matches.
-    levels = np.zeros((max_length + 1, 4), np.int64)
+    levels = np.zeros((max_length + 1, 5), np.int64)
     levels[0, _MATCHES_END] = 1
     spans = np.empty((len(tree), 2), np.int64)
     pattern, last_item, reachable = -1, np.int64(-1), events
     size = length = logged = np.int64(0)
     while True:
         ahead = stretches[:reachable]
-        seen = _count(codes, starts, ends, sequence_of, ahead, last_item, steps, touched)
+        seen = _count(codes, starts, ends, sequence_of, ahead, steps, touched)
         if size + seen > len(tree):
             tree, spans = with_room(tree, size + seen), with_room(spans, size + seen)
-        eldest, slot = size, levels[length, _MATCHES_END]
+        eldest, slot, openers = size, levels[length, _MATCHES_END], 0
         for step in touched[:seen]:
-            if steps[step, _SEQUENCES] >= min_count:
+            # An event's items ascend, so that each set is reached once.
+            if steps[step, _SEQUENCES] >= min_count and (step % 2 or step // 2 > last_item):
                 tree[size, PARENT], tree[size, STEP] = pattern, step
                 tree[size, COUNT], tree[size, LENGTH] = steps[step, _SEQUENCES], length + 1
                 spans[size, 0] = slot
@@ -172,6 +171,7 @@ def grow_from_matches(
                     slot += steps[step, _MATCHES]
                 spans[size, 1] = slot
                 size += 1
+                openers += step % 2
         if size > eldest and length + 1 < max_length:
             if slot > len(matches):
                 matches = with_room(matches, slot)
@@ -179,8 +179,9 @@ def grow_from_matches(
             length += 1
             levels[length, _NEXT], levels[length, _END] = eldest, size
             levels[length, _MATCHES_END], levels[length, _HIDDEN] = slot, logged
-            # Under a maximum gap, an item that is out of reach now may be in reach later.
-            if length > 1 and not has_max_gap:
+            levels[length, _OPENERS] = openers
+            # Under a maximum gap, a new event may bring in reach an item that is not so now.
+            if length > 1 and not (has_max_gap and openers):
                 logged = _hide(codes, starts, ends, ahead, steps, hidden, logged)
         for step in touched[:seen]:
             for column in range(steps.shape[1]):
@@ -195,4 +196,8 @@ def grow_from_matches(
         pattern = levels[length, _NEXT]
         levels[length, _NEXT] += 1
         last_item, first, end = tree[pattern, STEP] // 2, spans[pattern, 0], spans[pattern, 1]
-        reachable = _stretches(matches, first, end, window_end, successor, gap_end, stretches)
+        # If no event can follow a pattern, none can follow it once its last event is larger.
+        may_open = levels[length, _OPENERS] > 0
+        reachable = _stretches(
+            matches, first, end, window_end, successor, gap_end, may_open, stretches
+        )
