@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import gzip
 import io
 import lzma
 import zipfile
@@ -12,14 +11,25 @@ from functools import wraps
 from typing import IO, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+from isal import igzip, isal_zlib
+
 from dmkit.model.errors import DataError, TaskError
 from dmkit.model.source import Source
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 
 _PIECE = 2**26
+_CHECKED_PIECE = 2**16
 _GUESSED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 
 T = TypeVar("T")
 
@@ -66,7 +76,9 @@ def unpacked(source: Source) -> bytes:
 @remembered
 def decoded(source: Source, encoding: str | None) -> Text:
     content = unpacked(source)
-    if encoding or not content.isascii() or b"\0" in content[:4096]:
+    if encoding in (None, "utf-8") and _is_utf8(content):
+        content = content.removeprefix(codecs.BOM_UTF8)
+    else:
         text, encoding = _decode(source, content, encoding)
         content = text.removeprefix("\ufeff").encode(errors="replace")
     if b"\0" in content:
@@ -78,15 +90,26 @@ def decoded(source: Source, encoding: str | None) -> Text:
     return Text(content, encoding or "utf-8")
 
 
+def _is_utf8(content: bytes) -> bool:
+    """Small pieces stay in the processor's cache, and no copy of the whole is made."""
+    decoder, view = codecs.getincrementaldecoder("utf-8")(), memoryview(content)
+    try:
+        for start in range(0, len(content), _CHECKED_PIECE):
+            decoder.decode(view[start : start + _CHECKED_PIECE])
+        decoder.decode(b"", final=True)
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in content[:_CHECKED_PIECE]
+
+
 def _decode(source: Source, content: bytes, encoding: str | None) -> tuple[str, str]:
     try:
-        if encoding or b"\0" not in content[:4096]:
-            return content.decode(encoding or "utf-8"), encoding or "utf-8"
+        if encoding:
+            return content.decode(encoding), encoding
     except LookupError:
         raise TaskError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
     except ValueError as error:
-        if encoding:
-            raise DataError(f"{name_of(source)} is not in {encoding}: {error}.") from None
+        raise DataError(f"{name_of(source)} is not in {encoding}: {error}.") from None
     from charset_normalizer import from_bytes
 
     best = from_bytes(content, cp_isolation=_GUESSED_ENCODINGS).best()
@@ -101,7 +124,7 @@ def _decode(source: Source, content: bytes, encoding: str | None) -> tuple[str, 
 def _unpacking(source: Source) -> IO[bytes] | io.BufferedIOBase | None:
     content = source.content
     if content.startswith(b"\x1f\x8b"):
-        return gzip.open(io.BytesIO(content))
+        return igzip.open(io.BytesIO(content))  # Twice as fast as the standard library.
     if content.startswith(b"BZh") and content[4:10] == b"1AY&SY":
         return bz2.open(io.BytesIO(content))
     if content.startswith(b"\xfd7zXZ\0"):

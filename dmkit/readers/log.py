@@ -47,13 +47,13 @@ class ReadLog(RecordReader):
         names = [name for names in columns.roles.values() for name in names]
         names += [each.column for each in self.conditions(records)]
         frame = self.filtered(context, records, records.read(context, names, self.missing or ()))
-        invoices = _keys(frame, columns.basket).n_unique()
+        invoices = _keys(frame, columns.basket).to_physical().n_unique()
         frame = self._sales(context, records, columns, frame)
         if frame.is_empty():
             raise DataError(
                 f"The data has no rows left: each line was filtered out, is a return or is blank."
             )
-        keys = _keys(frame, columns.basket)
+        keys = compacted(_keys(frame, columns.basket))
         context.dropped(invoices - len(categories(keys)), "invoices with no line left")
         lines = pl.DataFrame({"key": keys})
         if (stamps := self.times(context, frame, columns.time)) is not None:
@@ -151,17 +151,22 @@ class ReadLog(RecordReader):
 def _keys(frame: pl.DataFrame, names: list[str]) -> pl.Series:
     parts = [as_nominal(frame[name]) for name in names]
     if len(parts) == 1:
-        return compacted(parts[0].drop_nulls())
+        return parts[0].drop_nulls()
     return nominal(pl.select(pl.concat_str(parts, separator=" | ")).to_series().drop_nulls())
 
 
 def _labels(items: pl.Series, labels: pl.Series) -> pl.Series:
     """For each item, the label that most of its lines have; of equals, the first in order."""
-    pairs = pl.DataFrame({"item": items.to_physical(), "label": labels}).drop_nulls()
-    ranked = pairs.group_by("item", "label").len().sort("len", "label", descending=[True, False])
-    best = ranked.unique("item", keep="first")
+    texts = categories(labels)
+    kind = np.min_scalar_type(len(categories(items)) * max(len(texts), 1) + 2**16)
+    pairs = items.to_physical().filter(labels.is_not_null()).to_numpy().astype(kind) * len(texts)
+    pairs, lines = np.unique(
+        pairs + labels.to_physical().drop_nulls().to_numpy(), return_counts=True
+    )
+    item, label = np.divmod(pairs[np.argsort(-lines, kind="stable")], max(len(texts), 1))
+    labelled, best = np.unique(item, return_index=True)
     found = pl.repeat(None, len(categories(items)), dtype=pl.String, eager=True)
-    return found.scatter(best["item"].to_numpy().astype(np.int64), best["label"].cast(pl.String))
+    return found.scatter(labelled.astype(np.int64), texts.gather(label[best]))
 
 
 def _about(context: Context, lines: pl.DataFrame) -> pl.DataFrame:

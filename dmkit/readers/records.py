@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import polars as pl
 
@@ -26,7 +28,7 @@ from dmkit.readers.values import categories, compacted, listing, nominal, spread
 
 _DATED = r"\d.*[-/. ].*[-/. ]|^\d{8}|^[34]\d{4}\b"
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
-_UNIT = re.compile(r"[-–]|\[.*\]|\(.*\)")
+_UNIT = re.compile(r"[-–%$€£]|\[.*\]|\(.*\)")
 _AMOUNT = re.compile(r"[^A-Za-z]*")
 
 
@@ -85,12 +87,10 @@ class Records:
         places = {name: position for position, name in enumerate(self.names)}
         wanted = list(dict.fromkeys(names))
         cells = self.grid.below(self.start, len(places), [places[name] for name in wanted])
-        frame = pl.DataFrame(
-            [
-                _typed(column.alias(name), missing)
-                for name, column in zip(wanted, cells, strict=True)
-            ]
-        )
+        named = (column.alias(name) for name, column in zip(wanted, cells, strict=True))
+        # Not context.map: its workers may be other processes, and these jobs are brief.
+        with ThreadPoolExecutor(min(context.workers, pl.thread_pool_size())) as threads:
+            frame = pl.DataFrame(list(threads.map(_typed, named, repeat(missing))))
         pairs = zip(self.names, self.written, strict=True)
         if renamed := [n for n, cell in pairs if n.startswith(f"{cell}_") and cell]:
             context.note(f"The header repeats a name. The later columns are {listing(renamed)}.")
@@ -103,9 +103,10 @@ class Records:
             context.note(f"Some lines lack their last values, such as {listing(short, 3)}.")
         if len(places) == 1:
             return frame  # Here a blank line is a missing value.
-        is_blank = pl.all_horizontal(pl.all().is_null())
-        frame = kept(context, frame, ~frame.select(is_blank).to_series(), "empty lines")
-        if self.has_header and all(isinstance(dtype, pl.Enum) for dtype in frame.dtypes):
+        if all(column.has_nulls() for column in frame):
+            is_blank = pl.all_horizontal(pl.all().is_null())
+            frame = kept(context, frame, ~frame.select(is_blank).to_series(), "empty lines")
+        if self.has_header and all(c.dtype == pl.Enum and c.name in categories(c) for c in frame):
             is_header = pl.all_horizontal(is_among(column, [column.name]) for column in frame)
             frame = kept(context, frame, ~pl.select(is_header).to_series(), "repeated headers")
         if _ends_in_totals(frame):

@@ -6,6 +6,7 @@ work on its distinct values alone.
 
 from collections.abc import Collection
 
+import numpy as np
 import polars as pl
 
 from dmkit.model.errors import DataError
@@ -13,6 +14,7 @@ from dmkit.model.errors import DataError
 MARKERS = ("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "–", "—", "--", ".")
 """What people write for a value that they lack, in lower case."""
 
+_PROBED_ROWS, _FEW_RUNS = 10_000, 2_500
 _INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 _SPREADSHEET_ERROR = r"^#(N/A|NV|VALUE!|DIV/0!|REF!|NUM!|NAME\?|NULL!)$"
 
@@ -28,15 +30,23 @@ def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     """An Enum of the tidied values in use, ascending. Blank and `missing` values are null."""
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
         raise DataError(f"Column {column.name!r} holds {column.dtype}, not single values.")
-    if column.dtype.is_numeric():
-        column = column.fill_nan(None) if column.dtype.is_float() else column
-        distinct = column.drop_nulls().unique().sort()
-        codes = column.rank("dense") - 1
-    else:
-        column = _as_text(column)
-        distinct = column.drop_nulls().unique()
-        codes = column.cast(pl.Enum(distinct)).to_physical()
-    texts = tidied(_as_text(distinct))
+    if len(column) > _PROBED_ROWS and _starts_run(column.head(_PROBED_ROWS)).sum() < _FEW_RUNS:
+        # The lines of an invoice repeat its number, time and customer: one of each is enough.
+        starts = np.flatnonzero(_starts_run(column).to_numpy())
+        runs = np.repeat(
+            np.arange(len(starts), dtype=np.uint32), np.diff(starts, append=len(column))
+        )
+        return _encoded(column.gather(starts), missing).gather(runs)
+    return _encoded(column, missing)
+
+
+def _starts_run(column: pl.Series) -> pl.Series:
+    return column.ne_missing(column.shift()).rechunk().scatter(0, True)
+
+
+def _encoded(column: pl.Series, missing: Collection[str]) -> pl.Series:
+    distinct, codes = _factorized(column)
+    texts = tidied(distinct)
     kept = texts.filter(~texts.is_in(["", *missing])).unique().sort()
     return texts.cast(pl.Enum(kept), strict=False).gather(codes).alias(column.name)
 
@@ -53,10 +63,12 @@ def spread(parsed: pl.Series, column: pl.Series) -> pl.Series:
 
 def compacted(column: pl.Series) -> pl.Series:
     """An Enum column without the categories that no row has."""
-    used = column.drop_nulls().unique().sort().cast(pl.String)
-    if len(used) == len(categories(column)):
+    texts = categories(column)
+    is_used = np.zeros(len(texts), bool)
+    is_used[column.to_physical().drop_nulls().to_numpy()] = True
+    if is_used.all():
         return column
-    return spread(categories(column).cast(pl.Enum(used), strict=False), column)
+    return spread(texts.cast(pl.Enum(texts.filter(is_used)), strict=False), column)
 
 
 def is_marker(texts: pl.Series) -> pl.Series:
@@ -74,6 +86,16 @@ def twins(column: pl.Series) -> list[str]:
 def listing(names: Collection[str], most: int = 8) -> str:
     shown = ", ".join(name[:60] for name in list(names)[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def _factorized(column: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Texts, some of them null, and for each row the position of its own."""
+    column = _as_text(column.fill_nan(None) if column.dtype.is_float() else column)
+    coded = column.cast(pl.Categorical(pl.Categories.random())).rechunk()
+    distinct = coded.unique().drop_nulls()
+    places = distinct.to_physical().to_numpy()
+    texts = pl.repeat(None, int(places.max(initial=0)) + 1, dtype=pl.String, eager=True)
+    return texts.scatter(places, distinct.cast(pl.String)), coded.to_physical()
 
 
 def _as_text(column: pl.Series) -> pl.Series:
