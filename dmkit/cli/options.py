@@ -1,6 +1,7 @@
 """Options that several commands share, and those that come from the ontology."""
 
 import csv
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,9 +68,11 @@ def setting(use: "Use") -> click.Option:
 
 
 def _listed(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
-    """Commas part the values, as in a line of CSV, and the option may be repeated."""
-    rows = csv.reader(texts, skipinitialspace=True)
+    """Commas outside parentheses part the values, as in CSV, and the option may be repeated."""
+    # No argument can hold a zero character, so it stands in for the commas that are to stay.
+    hidden = (re.sub(r"\([^()]*\)", lambda m: m[0].replace(",", "\0"), text) for text in texts)
+    rows = csv.reader(hidden, skipinitialspace=True)
     try:
-        return [value for row in rows for value in row] or None
+        return [value.replace("\0", ",") for row in rows for value in row] or None
     except csv.Error:
         raise click.BadParameter("put a value that holds a line break in double quotes") from None
