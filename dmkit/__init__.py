@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dmkit.model.errors import (
     BudgetError,
+    ClusterError,
     DataError,
     DmkitError,
     OntologyError,
@@ -20,7 +21,10 @@ from dmkit.model.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from dmkit.api import mine
+    from dmkit.api.experiment import Experiment
+    from dmkit.api.exporting import export_ontology
     from dmkit.api.objects import ontology
+    from dmkit.api.planning import Workflow, pddl_problem, plan, task_from_plan, write_tasks
     from dmkit.api.reading import read_baskets, read_log, read_sequences, read_table
     from dmkit.api.reporting import write_report
     from dmkit.api.result import Run
@@ -30,24 +34,33 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Baskets": "model.datasets",
+    "Experiment": "api.experiment",
     "Run": "api.result",
     "Sequences": "model.datasets",
     "Store": "api.store",
     "Table": "model.datasets",
+    "Workflow": "api.planning",
+    "export_ontology": "api.exporting",
     "ontology": "api.objects",
+    "pddl_problem": "api.planning",
+    "plan": "api.planning",
     "read_baskets": "api.reading",
     "read_log": "api.reading",
     "read_sequences": "api.reading",
     "read_table": "api.reading",
     "run": "api.running",
+    "task_from_plan": "api.planning",
     "write_report": "api.reporting",
+    "write_tasks": "api.planning",
 }
 
 __all__ = [
     "Baskets",
     "BudgetError",
+    "ClusterError",
     "DataError",
     "DmkitError",
+    "Experiment",
     "OntologyError",
     "QueryError",
     "Run",
@@ -57,15 +70,21 @@ __all__ = [
     "Table",
     "Task",
     "TaskError",
+    "Workflow",
     "__version__",
+    "export_ontology",
     "mine",
     "ontology",
+    "pddl_problem",
+    "plan",
     "read_baskets",
     "read_log",
     "read_sequences",
     "read_table",
     "run",
+    "task_from_plan",
     "write_report",
+    "write_tasks",
 ]
 
 

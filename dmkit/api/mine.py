@@ -10,7 +10,7 @@ from dmkit.catalog.catalog import Catalog, load
 from dmkit.catalog.describing import methods
 from dmkit.model.errors import TaskError, unknown
 
-_OPTIONS = {"ontology": "Any", "threads": "int | None"}
+_OPTIONS = {"ontology": "Any", "threads": "int | None", "client": "Any"}
 
 
 class _UnknownMethod(TaskError, AttributeError):

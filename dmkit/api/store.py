@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import polars as pl
     import pyoxigraph
 
+    from dmkit.api.experiment import Experiment
     from dmkit.api.result import Run
 
 Answer = TypeVar("Answer")
@@ -46,14 +47,21 @@ class Store:
     def id_of(self, reference: "str | Run") -> str:
         return listing.resolve(self.path, str(getattr(reference, "id", reference)))
 
-    def add(self, run: "Run", name: str | None = None, tags: Iterable[str] = ()) -> str:
-        """Save a run with its encoded data, and return its id. Adding it again changes nothing."""
+    def add(
+        self, run: "Run | Experiment", name: str | None = None, tags: Iterable[str] = ()
+    ) -> str:
+        """Save a run with its encoded data, and return its id. Adding it again changes nothing.
+
+        The runs of an experiment each get the tags, and the name with a number after it.
+        """
         from dmkit.store.records import save
 
         labels = listing.checked_labels(name, tags)
-        save(self.path, run.record)
-        if any(labels):
-            self.label(run, *labels)
+        runs: list[Run] = getattr(run, "runs", None) or [run]  # type: ignore[list-item]
+        for place, each in enumerate(runs, 1):
+            save(self.path, each.record)
+            if any(labels):
+                self.label(each, name if each is run else name and f"{name}-{place}", labels[1])
         return run.id
 
     def remove(self, reference: "str | Run") -> str:

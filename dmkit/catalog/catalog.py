@@ -96,10 +96,6 @@ class Catalog:
             raise OntologyError(f"The ontology already has <{min(clash)}>.")
         return replace(self, triples=self.triples + triples, **changes)
 
-    def plugin_of(self, term: Term) -> str:
-        """The name and version of the package that a term comes from, unless that is dmkit."""
-        return next((each.release for each in self.plugins if term.iri in each.terms), "")
-
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.triples)
@@ -231,6 +227,7 @@ class Catalog:
         fields = {"label": "rdfs:label", "definition": "skos:definition"}
         fields |= {name: f"dm:{name}" for name in ("citation", "hint", "binding")}
         texts = {name: str(self.graph.value(iri, key, "")) for name, key in fields.items()}
+        texts["plugin"] = next((each.release for each in self.plugins if iri in each.terms), "")
         return {"iri": iri, "name": self._name(iri, between), **texts}
 
     def _range(self, iri: str) -> Range:
@@ -263,6 +260,7 @@ class Catalog:
             has_default=bool(defaults),
             required=self.graph.value(node, "dm:required", False),
             chosen=self.graph.value(node, "dm:chosenFromData", False),
+            chosen_from=next(iter(self._all(node, "dm:needs")), ""),
         )
 
     def _uses(self, iri: str) -> dict[str, Use]:

@@ -26,6 +26,8 @@ def allowed(parameter: Parameter) -> str:
 
 def fallback(use: Use) -> str:
     """What holds when a task gives no value."""
+    if use.varies:
+        return "the default depends on the algorithm"
     if use.has_default:
         return f"default {value_text(use.default)}"
     if use.required:
@@ -68,5 +70,5 @@ def facts(catalog: Catalog, term: Term) -> dict[str, str]:
         found = {"Values": allowed(term), "Used by": users}
     else:
         found = {"Algorithms": [each.name for each in algorithms if term.name in each.goals]}
-    found |= {"Source": term.citation, "Plug-in": catalog.plugin_of(term)}
+    found |= {"Source": term.citation, "Plug-in": term.plugin}
     return {k: v if isinstance(v, str) else ", ".join(v) for k, v in found.items() if v}

@@ -1,7 +1,7 @@
 """The ontology's terms as frozen records. Terms refer to each other by public name."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -20,6 +20,7 @@ class Term:
     citation: str = ""
     hint: str = ""
     binding: str = ""
+    plugin: str = ""
 
     def load(self) -> Any:
         """The Python object that the term is bound to."""
@@ -68,10 +69,16 @@ class Use:
     """An algorithm's use of a parameter. With `has_default`, None is the default "no limit"."""
 
     parameter: Parameter
-    default: Any
-    has_default: bool
-    required: bool
-    chosen: bool
+    default: Any = None
+    has_default: bool = False
+    required: bool = False
+    chosen: bool = False
+    chosen_from: str = ""
+    varies: bool = False
+
+    def is_filled(self, kinds: Collection[str]) -> bool:
+        """Whether there is a value without the task's, on data of these kinds."""
+        return self.has_default or (self.chosen and self.chosen_from in ("", *kinds))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -36,10 +36,14 @@ def checked(catalog: Catalog, settings: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
+def is_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
 def checked_value(catalog: Catalog, parameter: Parameter, value: Any) -> Any:
     if value is None:
         return None
-    several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    several = is_several(value)
     if parameter.many:
         values = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         found = (_one(catalog, parameter, each) for each in (values if several else [value]))

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,7 +45,10 @@ def running(command: Any) -> Any:
     """The options of a command that makes a run."""
     no_store = click.option("--no-store", is_flag=True, help="Do not record the run.")
     threads = click.option("--threads", type=int, metavar="N", help="[default: one for each core]")
-    for option in (output(), show, store, no_store, ontology, threads):
+    scheduler = click.option(
+        "--scheduler", "client", metavar="ADDRESS", help="Search on the workers of a Dask cluster."
+    )
+    for option in (output(), show, store, no_store, ontology, threads, scheduler):
         command = option(command)
     return command
 
@@ -64,7 +68,17 @@ def setting(use: "Use") -> click.Option:
     if parameter.many:
         return click.Option([name], multiple=True, callback=_listed, metavar="A,B", help=text)
     metavar = {"decimal": "X", "integer": "N", "string": "TEXT"}.get(parameter.datatype, "NAME")
-    return click.Option([name], metavar=metavar, help=text)
+    # Free text may hold a comma, so it is swept only by repeating the option.
+    is_free = parameter.datatype == "string" and not any(map(str.isalpha, parameter.choices))
+    callback = partial(_swept, is_free)
+    return click.Option([name], multiple=True, callback=callback, metavar=metavar, help=text)
+
+
+def _swept(
+    is_free: bool, context: click.Context, option: click.Parameter, texts: tuple[str, ...]
+) -> Any:
+    values = [value for text in texts for value in ([text] if is_free else text.split(","))]
+    return values if len(values) > 1 else next(iter(values), None)
 
 
 def _listed(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:

@@ -1,7 +1,6 @@
 """What the commands that make or show a run print and write."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,23 +8,38 @@ from typing import TYPE_CHECKING, Any
 from dmkit.api.store import Store
 from dmkit.cli.terminal import say, table
 from dmkit.export.files import writer_for
-from dmkit.model.errors import StoreError
+from dmkit.model.errors import StoreError, TaskError
 from dmkit.model.task import Task
 
 if TYPE_CHECKING:
+    from dmkit.api.experiment import Experiment
     from dmkit.api.result import Run
 
 
 def perform(
-    task: Task, *, output: Path | None, show: int, store: Store, no_store: bool, **options: Any
+    task: Task | list[Task],
+    *,
+    output: Path | None,
+    show: int,
+    store: Store,
+    no_store: bool,
+    **options: Any,
 ) -> None:
-    """Run a task, then print, write and record the result."""
+    """Run a task or several, then print, write and record the result."""
+    from dmkit.api.experiment import Experiment, check_format
     from dmkit.api.running import run
+    from dmkit.catalog.catalog import load
+    from dmkit.engine.branches import variants
 
     if output:
+        tasks = task if isinstance(task, list) else [task]
         writer_for(output)
-        refuse_to_overwrite(output, *_files(task))
+        refuse_to_overwrite(output, *(Path(path) for each in tasks for path in each.paths()))
+        if len(variants(load(), tasks)) > 1:
+            check_format(output)
     result = run(task, **options)
+    if isinstance(result, Experiment):
+        return _conclude(result, output, None if no_store else store)
     # Each of the three is tried even if another fails, so that a long search is not lost.
     with ExitStack() as stack:
         stack.callback(print_best, result, 0 if output else show)
@@ -36,7 +50,33 @@ def perform(
         tell_steps(result, say)
 
 
-def write(result: "Run", output: Path) -> None:
+def _conclude(experiment: "Experiment", output: Path | None, store: Store | None) -> None:
+    """A line for each branch. A failed one makes the command fail, once the others are kept."""
+    from dmkit.report.summary import account
+
+    def save(store: Store) -> None:
+        store.add(experiment)
+        say(f"Saved {experiment.extent} as experiment {experiment.id[:8]} in {store.path}.")
+
+    with ExitStack() as stack:
+        if store is not None:
+            stack.callback(save, store)
+        if output:
+            stack.callback(write, experiment, output)
+        for line in dict.fromkeys(
+            line for run in experiment for line in account(run.record, run.catalog)
+        ):
+            say(line)
+        rows = experiment.summary().select("branch", "run", "patterns").iter_rows()
+        table(
+            ["branch", "run", "patterns"],
+            ((b, (run or "failed")[:8], size) for b, run, size in rows),
+        )
+    if experiment.failures:
+        raise TaskError(f"Only {experiment.extent} succeeded.")
+
+
+def write(result: "Run | Experiment", output: Path) -> None:
     result.write(output)
     say(f"Wrote {result.extent} to {output}.")
 
@@ -66,11 +106,3 @@ def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
     for each in inputs:
         if output.exists() and each.exists() and output.samefile(each):
             raise StoreError(f"{output} is an input of this run. Write to another file.")
-
-
-def _files(value: Any) -> Iterator[Path]:
-    if isinstance(value, Task):
-        for each in value.inputs.values():
-            yield from _files(each)
-    elif isinstance(value, str | os.PathLike):
-        yield Path(value)

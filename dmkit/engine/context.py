@@ -42,11 +42,15 @@ class StepContext:
         self.notes: list[Note] = []
         self.evaluations: dict[str, float] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A job in another process takes along only the data that it names itself."""
+        return vars(self) | {"data": None, "lineage": {}}
+
     def map(
         self, function: Callable[[Any], Any], jobs: Iterable[Any], label: str = ""
     ) -> list[Any]:
         try:
-            return self._workers.map(function, list(jobs), label or self._name)
+            return self._workers.map(function, list(jobs), label or self._name, self.stop)
         except BaseException:
             # Jobs that still run hold the old flag. A step that recovers gets a clear one.
             self.stop[0], self.stop = 1, np.zeros(1, np.int64)

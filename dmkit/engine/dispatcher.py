@@ -1,48 +1,28 @@
 """Runs a task: checks it, plans it, and instantiates and runs each step's Python class."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field
 from typing import Any
 
-from dmkit.catalog.catalog import Catalog, find
-from dmkit.catalog.scoring import Scorer
+from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm
-from dmkit.catalog.validation import checked
 from dmkit.engine.chains import leading_to, satisfies, traits
 from dmkit.engine.context import StepContext
 from dmkit.engine.measuring import measured
+from dmkit.engine.once import Once, anew
 from dmkit.engine.planner import Plan, Request, plan
+from dmkit.engine.products import Product, as_read, product_of
+from dmkit.engine.requests import choose_reader, request_of
 from dmkit.engine.workers import Workers
 from dmkit.model.datasets import Dataset, Table
-from dmkit.model.errors import DataError, OntologyError, TaskError
+from dmkit.model.errors import OntologyError, TaskError
 from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.source import Source
-from dmkit.model.step import NEW_DATA, Output, Step, now
+from dmkit.model.step import NEW_DATA, Step, now
 from dmkit.model.task import Task
-from dmkit.model.version import VERSION
-
-
-@dataclass(frozen=True)
-class Product:
-    """What a step made, with the data sets of its history by digest."""
-
-    step: Step
-    value: Dataset | Patterns
-    datasets: Mapping[str, Dataset]
-
-    @property
-    def data(self) -> Dataset | None:
-        return self.datasets.get(self.step.data_digest)
-
-    @property
-    def lineage(self) -> list[Dataset]:
-        digests = (step.output.digest or "" for step in self.step.data_chain())
-        return [self.datasets[each] for each in digests if each in self.datasets]
 
 
 @dataclass
@@ -57,51 +37,16 @@ class _Chain:
         self.chosen.update(values)
 
 
-def request_of(catalog: Catalog, task: Task) -> Request:
-    """A task, checked against the ontology as far as that goes without its data."""
-    if (task.algorithm is None) == (task.goal is None):
-        raise TaskError("A task needs an algorithm or a goal, and not both.")
-    if task.goal is None:
-        method: Any = find("algorithm", task.algorithm, catalog.algorithms)
-    else:
-        method = find("goal", task.goal, catalog.goals)
-    ports = {find("input", port, catalog.ports).name for port in task.inputs}
-    request = Request(catalog, method, checked(catalog, task.settings), frozenset(ports - {"data"}))
-    if task.inputs.get("data") is None:
-        raise TaskError(f"{method.name} needs data: a file, a data set, a run or another task.")
-    for measure in catalog.measures.values() if catalog.extension else ():
-        if measure.from_user:
-            Scorer(catalog, measure, request.settings)  # A bad formula fails before the search.
-    return request
-
-
-def choose_reader(request: Request, source: Source) -> tuple[Algorithm, str]:
-    """The reader for a source, and its layout. The task settles what the source leaves open."""
-    catalog = request.catalog
-    readers = [each for each in request.algorithms if each.reads]
-    readers = readers or [each for each in catalog.algorithms.values() if each.reads]
-    reading = {name for name in request.settings if any(name in r.uses for r in readers)}
-    able = [reader for reader in readers if reading <= reader.uses.keys()] or readers
-    fitting = []
-    for reader in able:
-        with suppress(TaskError):
-            plan(request, reader.produces | reader.may_add, reader)
-            fitting.append(reader)
-    wanted = {layout for reader in fitting or able for layout in reader.reads}
-    layout = request.settings.get("layout")
-    if len(readers) == 1 and "layout" not in readers[0].uses:
-        return readers[0], readers[0].reads[0]
-    layout = layout or catalog.kinds["Source"].load()(source, wanted, request.settings)
-    for reader in (*fitting, *able, *readers):
-        if layout in reader.reads:
-            return reader, layout
-    raise DataError(f"{request.method.name} does not read the layout {layout}.")
-
-
 class Dispatcher:
-    def __init__(self, catalog: Catalog, workers: Workers) -> None:
+    """One that `shares_steps` keeps all that it makes, and never does the same step twice."""
+
+    def __init__(self, catalog: Catalog, workers: Workers, shares_steps: bool = False) -> None:
         self.catalog = catalog
         self.workers = workers
+        self._once = Once() if shares_steps else anew
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dispatcher, (self.catalog, self.workers)
 
     def record(self, task: Task) -> Record:
         product = self.produce(task)
@@ -114,7 +59,7 @@ class Dispatcher:
 
     def produce(self, task: Task) -> Product:
         request = request_of(self.catalog, task)
-        inputs = {port: self._given(value) for port, value in task.inputs.items()}
+        inputs = {port: self.given(value) for port, value in task.inputs.items()}
         data, reader = inputs.pop("data"), None
         if isinstance(data, Source):
             reader, data = self._read(request, data)
@@ -134,7 +79,7 @@ class Dispatcher:
     def read_like(self, step: Step, source: Any) -> Product:
         """Read more data as that of an earlier step was read, unless it is laid out otherwise."""
         *_, first = step.chain()
-        source, own = self._given(source), self.catalog.algorithms.get(first.algorithm)
+        source, own = self.given(source), self.catalog.algorithms.get(first.algorithm)
         if own and isinstance(source, Source):
             peers = [a for a in self.catalog.algorithms.values() if a.produces == own.produces]
             readers = {layout: each for each in peers for layout in each.reads}
@@ -170,14 +115,19 @@ class Dispatcher:
         beneath = self._remade(step.inputs["data"], data)
         return beneath if NEW_DATA in step.inputs else self._repeated(step, beneath)
 
-    def _given(self, value: Any) -> Product | Source:
+    def given(self, value: Any) -> Product | Source:
         if isinstance(value, Task):
             return self.produce(value)
+        if hasattr(type(value), "task") and hasattr(value, "record"):
+            value = value.record  # That of a Run.
         if isinstance(value, Record):
             return Product(value.step, value.patterns, value.datasets)
         if isinstance(value, Dataset):
-            return self._adopted(value)
-        return value if isinstance(value, Product | Source) else Source(value)
+            return self._once(value, lambda: self._adopted(value))
+        if isinstance(value, Product | Source):
+            return value
+        source = Source(value)
+        return self._once(source.path.absolute() if source.path else id(value), lambda: source)
 
     def _adopted(self, data: Dataset) -> Product:
         """A data set that no reader made is recorded as read from memory."""
@@ -187,7 +137,7 @@ class Dispatcher:
             a for a in self.catalog.algorithms.values() if a.reads and a.produces <= data.kinds
         )
         context = StepContext(self.catalog, self.workers, reader.name, {}, None)
-        return _product(reader, {}, set(), {}, context, data, now())
+        return product_of(reader, {}, set(), {}, context, data, now())
 
     def _read(self, request: Request, source: Source) -> tuple[Algorithm, Product]:
         reader, layout = choose_reader(request, source)
@@ -204,11 +154,12 @@ class Dispatcher:
         """The plan, and where it starts: an earlier run stands for its data if it must."""
         if isinstance(data.value, Dataset):
             return plan(request, data.value.kinds, reader), data
+        held = traits(self.catalog, data.data.kinds if data.data else ())
         try:
-            return plan(request, data.step.output.kinds | _traits(data.data)), data
+            return plan(request, data.step.output.kinds | held), data
         except TaskError:
             with suppress(TaskError):
-                read = _as_read(data)
+                read = as_read(data)
                 return plan(request, read.step.output.kinds), read
             raise
 
@@ -235,7 +186,7 @@ class Dispatcher:
                 if list(made.inputs) == ["data"]:
                     given = self._repeated(made, given)
         if not leading_to(self.catalog, given.step.output.kinds, needs):
-            given = _as_read(given)
+            given = as_read(given)
         for steps in leading_to(self.catalog, given.step.output.kinds, needs)[:1]:
             for step in steps:
                 values = {name: settings[name] for name in step.uses if name in settings}
@@ -266,21 +217,30 @@ class Dispatcher:
             for name in (name for name in advice if chain.settings.get(name) is None):
                 context.choose(name, advice[name])
             chain.choose(context.chosen)
-        value = _instance(algorithm, chain.settings).run(context, **values)
-        chain.choose(context.chosen)
         names = [*algorithm.uses]
-        if isinstance(value, Patterns):
+        if algorithm.role in ("Miner", "Refinement"):
             # `via` has done its work once the steps are named, and measures come at the end.
             spent = {"via"} if following is None else {"via", "measures"}
             names += [name for name in route.run_uses if name not in spent]
-        settings = {name: chain.settings.get(name) for name in names}
-        parameters = self.catalog.parameters
-        settings = {k: v for k, v in settings.items() if v is not None or parameters[k].allows_none}
-        return _product(algorithm, settings, chain.chosen, inputs, context, value, started)
 
+        def perform() -> tuple[Product, dict[str, Any]]:
+            value = _instance(algorithm, chain.settings).run(context, **values)
+            found, parameters = chain.settings | context.chosen, self.catalog.parameters
+            settings = {
+                name: found.get(name)
+                for name in names
+                if found.get(name) is not None or parameters[name].allows_none
+            }
+            chosen = chain.chosen.union(context.chosen)
+            made = product_of(algorithm, settings, chosen, inputs, context, value, started)
+            return made, context.chosen
 
-def _given_to(step: Step) -> dict[str, Any]:
-    return {name: value for name, value in step.settings.items() if name not in step.chosen}
+        ids = ((port, v.step.id if isinstance(v, Product) else v) for port, v in inputs.items())
+        deciding = [*names] if algorithm.reads else [*names, "seed"]
+        given = ((name, chain.settings.get(name), name in chain.chosen) for name in deciding)
+        product, chosen = self._once((algorithm.name, *ids, *given, *context.notes), perform)
+        chain.choose(chosen)
+        return product
 
 
 def _instance(algorithm: Algorithm, settings: Mapping[str, Any]) -> Any:
@@ -292,52 +252,5 @@ def _instance(algorithm: Algorithm, settings: Mapping[str, Any]) -> Any:
         ) from error
 
 
-def _product(
-    algorithm: Algorithm,
-    settings: Mapping[str, Any],
-    chosen: set[str],
-    inputs: Mapping[str, Product | Source],
-    context: StepContext,
-    value: Dataset | Patterns,
-    started: datetime,
-) -> Product:
-    earlier = {port: each for port, each in inputs.items() if isinstance(each, Product)}
-    if isinstance(value, Patterns):
-        output = Output(algorithm.produces or earlier["data"].step.output.kinds, len(value))
-    elif len(value):
-        output = Output(value.kinds, len(value), value.digest)
-    else:
-        raise DataError(" ".join(["The data has no rows.", *(note.text for note in context.notes)]))
-    step = Step(
-        id=os.urandom(16).hex(),
-        algorithm=algorithm.name,
-        algorithm_iri=algorithm.iri,
-        implementation=algorithm.binding,
-        version=VERSION,
-        settings=settings,
-        chosen=frozenset(chosen.intersection(settings)),
-        inputs={port: each.step for port, each in earlier.items()},
-        files=tuple(f for each in inputs.values() if isinstance(each, Source) for f in each.files),
-        output=output,
-        notes=tuple(context.notes),
-        evaluations=context.evaluations,
-        started=started,
-        ended=now(),
-    )
-    datasets = {key: data for each in earlier.values() for key, data in each.datasets.items()}
-    if isinstance(value, Dataset):
-        value = datasets[value.digest] = value.made_by(step)
-    return Product(step, value, datasets)
-
-
-def _traits(data: Dataset | None) -> frozenset[str]:
-    return data.kinds - {type(data).__name__} if data else frozenset()
-
-
-def _as_read(product: Product) -> Product:
-    """The data that a product started from."""
-    *_, first = product.step.data_chain()
-    digest = first.output.digest or ""
-    if digest not in product.datasets:
-        raise TaskError(f"The data of run {product.step.id[:8]} is not at hand.")
-    return replace(product, step=first, value=product.datasets[digest])
+def _given_to(step: Step) -> dict[str, Any]:
+    return {name: value for name, value in step.settings.items() if name not in step.chosen}

@@ -39,11 +39,12 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    """A chain for a request. `main` is the step that was asked for."""
+    """A chain for a request. `main` is the step that was asked for, and `kinds` the data's."""
 
     request: Request
     steps: Chain
     main: Algorithm
+    kinds: Kinds = frozenset()
 
     @cached_property
     def run_uses(self) -> dict[str, Use]:
@@ -67,7 +68,7 @@ class Plan:
         values = dict(self.request.settings)
         for use in self.uses:
             is_set = use.parameter.name in values or use.parameter.alternative in values
-            if not is_set and (use.has_default or use.chosen):
+            if not is_set and use.is_filled(self.kinds):
                 values[use.parameter.name] = use.default
         return values
 
@@ -84,8 +85,8 @@ class Plan:
         return lacking + [
             use.parameter
             for use in self.uses
-            if use.required
-            and not {use.parameter.name, use.parameter.alternative} & self.settings.keys()
+            if use.required or use.chosen_from
+            if not {use.parameter.name, use.parameter.alternative} & self.settings.keys()
         ]
 
 
@@ -120,7 +121,7 @@ def candidates(request: Request, kinds: Kinds, reader: Algorithm | None = None) 
         for chain in chains:
             steps = _with_optional_steps(request, kinds, start, chain)
             if via is None or via in (step.name for step in steps):
-                yield Plan(request, steps, main)
+                yield Plan(request, steps, main, kinds)
     # The patterns of an earlier run meet their own goal, and need only be refined.
     is_met = any(main.produces & kinds for main in request.algorithms)
     is_goal = not isinstance(request.method, Algorithm)
@@ -165,6 +166,9 @@ def _refusal(request: Request, kinds: Kinds, reader: Algorithm | None, options: 
         others = [getattr(term, "alternative", None) for term in wanted.values()]
         names = " or ".join(dict.fromkeys(filter(None, [*wanted, *others])))
         first = next(iter(wanted.values()))
+        uses = (use for use in fitting[0].uses if use.parameter is first)
+        if trait := next((catalog.kinds[u.chosen_from] for u in uses if u.chosen_from), None):
+            return f"{name} needs data with {trait.label}, or a value for {names}. {trait.hint}"
         return f"{name} needs a value for {names}. {first.hint or first.definition}"
     if options:
         best = min(options, key=lambda option: len(option.untaken))
@@ -192,12 +196,22 @@ def _lacking_traits(request: Request, kinds: Kinds, reader: Algorithm | None) ->
     return []
 
 
+def requirements_of(catalog: Catalog, method: Term) -> list[set[str]]:
+    """The least sets of settings and inputs with which a method can run, on some data."""
+    ways = {frozenset(term.name for term in each.missing) for each in _on_any_data(catalog, method)}
+    return [set(way) for way in sorted(ways, key=sorted) if not any(less < way for less in ways)]
+
+
+def _on_any_data(catalog: Catalog, method: Term) -> list[Plan]:
+    request = Request(catalog, method, {})
+    readers = (each for each in catalog.algorithms.values() if each.reads)
+    return [option for r in readers for option in candidates(request, r.produces | r.may_add, r)]
+
+
 def parameters_of(catalog: Catalog, method: Term) -> tuple[dict[str, Use], list[str]]:
     """All the parameters and further ports that a goal or an algorithm takes, on any data."""
     request = Request(catalog, method, {})
-    readers = [each for each in catalog.algorithms.values() if each.reads]
-    starts = [(r.produces | r.may_add, r) for r in readers]
-    plans = [option for kinds, reader in starts for option in candidates(request, kinds, reader)]
+    plans = _on_any_data(catalog, method)
     steps = [*request.algorithms, *(step for option in plans for step in reversed(option.steps))]
     made = {kind for step in steps for kind in step.produces}
     results = frozenset(kind for main in request.algorithms for kind in main.produces or main.needs)
@@ -212,6 +226,11 @@ def parameters_of(catalog: Catalog, method: Term) -> tuple[dict[str, Use], list[
     uses: dict[str, Use] = {}
     for step in ordered:
         uses |= {name: use for name, use in step.uses.items() if name not in uses}
+    # A goal has a default only where the algorithms that take the parameter agree on it.
+    for name, use in uses.items():
+        own = [main.uses[name] for main in request.algorithms if name in main.uses]
+        if len({(u.default, u.has_default, u.required, u.chosen) for u in own}) > 1:
+            uses[name] = Use(parameter=use.parameter, varies=True)
     if mines:
         for more in (catalog.run_parameters, *(m.parameters for m in catalog.measures.values())):
             uses |= {name: use for name, use in more.items() if name not in uses}

@@ -2,10 +2,13 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import ExitStack
-from typing import Any, Protocol
+from typing import Any
+
+import numpy as np
 
 from dmkit.model.errors import TaskError
 from dmkit.model.threads import cores, pool
@@ -15,13 +18,24 @@ _QUIET_SECONDS = 1.0
 _TICK_SECONDS = 0.1
 
 
-class Workers(Protocol):
-    size: int
+class Workers:
+    """Does each job in place. That is what any workers become inside a job of another process.
 
-    def map(self, function: Callable[[Any], Any], jobs: Sequence[Any], label: str) -> list[Any]: ...
+    `size` jobs, and `branches` branches of a workflow, can run at a time.
+    """
+
+    size = branches = 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workers, ()
+
+    def map(
+        self, function: Callable[[Any], Any], jobs: Sequence[Any], label: str, stop: np.ndarray
+    ) -> list[Any]:
+        return [function(job) for job in jobs]
 
 
-class Threads:
+class Threads(Workers):
     """As many as asked for, or as DMKIT_THREADS says, or one for each core."""
 
     def __init__(self, size: int | None = None) -> None:
@@ -32,18 +46,24 @@ class Threads:
             )
         self.size = int(wanted)
 
-    def map(self, function: Callable[[Any], Any], jobs: Sequence[Any], label: str) -> list[Any]:
+    def map(
+        self, function: Callable[[Any], Any], jobs: Sequence[Any], label: str, stop: np.ndarray
+    ) -> list[Any]:
         if (executor := pool(self.size)) is None:
             return [function(job) for job in jobs]
         return gathered([executor.submit(function, job) for job in jobs], label)
 
 
-def gathered(futures: list[Future[Any]], label: str) -> list[Any]:
+def gathered(
+    futures: list[Future[Any]], label: str, watch: Callable[[], None] | None = None
+) -> list[Any]:
     """The results in order. The caller only waits, so it is free to answer Ctrl-C."""
     try:
         for done in _with_progress(futures, label):
             for future in done:
                 future.result()
+            if watch:
+                watch()
         return [future.result() for future in futures]
     finally:
         for future in futures:
@@ -62,7 +82,7 @@ def _with_progress(futures: list[Future[Any]], label: str) -> Iterator[set[Futur
     is_watched = console.is_jupyter or (sys.stderr is not None and sys.stderr.isatty())
     with ExitStack() as stack:
         progress = Progress(console=console, transient=True, redirect_stdout=False)
-        if is_watched:
+        if is_watched and threading.current_thread() is threading.main_thread():
             stack.enter_context(progress)
         bar = progress.add_task(label, total=len(futures) if len(futures) > 1 else None)
         while pending:

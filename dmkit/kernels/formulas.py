@@ -22,9 +22,20 @@ def formula(count, antecedent_count, consequent_count, rows):
 """
 
 
+class _Address(int):
+    """An address is valid in one process alone, so another compiles the formula for itself."""
+
+    expression: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return compiled, (self.expression,)
+
+
 def compiled(expression: str) -> int:
-    """The address of a compiled `Measure.source`, valid in this process alone."""
-    return _cfunc(expression).address
+    """The address of a compiled `Measure.source`. A job may hold it, but not in an array."""
+    address = _Address(_cfunc(expression).address)
+    address.expression = expression
+    return address
 
 
 @cache

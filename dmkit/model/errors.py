@@ -30,6 +30,10 @@ class StoreError(DmkitError):
     """A run or a file cannot be found, read or written."""
 
 
+class ClusterError(DmkitError):
+    """A Dask cluster cannot be reached, or cannot do a job."""
+
+
 class QueryError(DmkitError):
     """A SPARQL query is malformed or refused."""
 

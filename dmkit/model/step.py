@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
+from dmkit.model.branch import Branch
+
 NEW_DATA = "new_data"
 """The port by which a step is given other data to count its input patterns on."""
 
@@ -61,6 +63,7 @@ class Step:
     ended: datetime
     unset: frozenset[str] = frozenset()
     libraries: Mapping[str, str] = field(default_factory=dict)
+    branches: tuple[Branch, ...] = ()
 
     def history(self) -> list["Step"]:
         """Every step that led here, each once and after its inputs, and last this one."""

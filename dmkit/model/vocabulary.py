@@ -33,5 +33,10 @@ def expand(name: str) -> str:
     return PREFIXES[prefix] + rest if prefix in PREFIXES else name
 
 
+def in_turtle(iri: str) -> str:
+    name = iri.removeprefix(DM)
+    return f"dm:{name}" if name.isalnum() else f"<{iri}>"
+
+
 def local_name(iri: str) -> str:
     return iri.replace("#", "/").replace(":", "/").rpartition("/")[2]

@@ -17,6 +17,7 @@ from dmkit.model.vocabulary import RESOURCES, XSD, expand
 from dmkit.rdf.columns import field_names, schema_text
 from dmkit.rdf.names import RUNS
 
+EXPERIMENTS = RESOURCES + "experiment/"
 NOTE_CLASSES = {"remark": "dm:Note", "dropped": "dm:Dropped", "bound": "dm:BoundReached"}
 
 
@@ -84,6 +85,7 @@ def _step(step: Step, catalog: Catalog) -> Iterator[Triple]:
     yield from _task(step, catalog, files)
     yield from _output(step, catalog, files)
     yield from _remarks(step, catalog)
+    yield from _branches(step)
     for node, file in zip(files, step.files, strict=True):
         yield from _file(node, file)
     yield from _about(
@@ -156,6 +158,23 @@ def _remarks(step: Step, catalog: Catalog) -> Iterator[Triple]:
         facts = {"rdfs:label": name, "mls:specifiedBy": measure, "mls:hasValue": value}
         yield from _about(run, {"mls:hasOutput": _nodes(node)})
         yield from _about(node, {"rdf:type": _nodes("mls:ModelEvaluation"), **facts})
+
+
+def _branches(step: Step) -> Iterator[Triple]:
+    for branch in step.branches:
+        experiment = EXPERIMENTS + branch.experiment
+        yield from _about(experiment, {"rdf:type": _nodes("dm:Experiment", "prov:Activity")})
+        yield from _about(
+            f"{experiment}/branch/{branch.position}",
+            {
+                "rdf:type": _nodes("dm:Branch"),
+                "rdfs:label": branch.label,
+                "dm:experiment": _nodes(experiment),
+                "dm:position": branch.position,
+                "dm:run": _nodes(RUNS + branch.run) if branch.run else None,
+                "dm:failure": branch.failure,
+            },
+        )
 
 
 def _file(node: str, file: File) -> Iterator[Triple]:

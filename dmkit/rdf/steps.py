@@ -12,6 +12,7 @@ import polars as pl
 
 from dmkit.catalog.borrowed import declared_in, with_terms
 from dmkit.catalog.catalog import Catalog, find
+from dmkit.model.branch import Branch
 from dmkit.model.datasets import Dataset
 from dmkit.model.graph import Graph
 from dmkit.model.items import Items
@@ -84,6 +85,7 @@ def _read_step(graph: Graph, run: str, catalog: Catalog) -> Step:
             },
             started=datetime.fromisoformat(value(run, "prov:startedAtTime")),
             ended=datetime.fromisoformat(value(run, "prov:endedAtTime")),
+            branches=_read_branches(graph, run),
             unset=frozenset(graph.values(run, "dm:leftUnset")),
             libraries={value(each, "rdfs:label"): value(each, "dm:version") for each in libraries},
         )
@@ -94,6 +96,20 @@ def _read_step(graph: Graph, run: str, catalog: Catalog) -> Step:
         return step
 
     return read(run)
+
+
+def _read_branches(graph: Graph, run: str) -> tuple[Branch, ...]:
+    """The branches that end in a run, with those of their experiment that failed."""
+    found = []
+    for node in graph.instances("dm:Branch"):
+        facts = ("dm:experiment", "dm:position", "rdfs:label", "dm:run", "dm:failure")
+        experiment, position, label, end, failure = (graph.value(node, key) for key in facts)
+        if end in (run, None):
+            found.append(
+                Branch(local_name(experiment), position, label, end and local_name(end), failure)
+            )
+    own = {branch.experiment for branch in found if branch.run}
+    return tuple(sorted(branch for branch in found if branch.experiment in own))
 
 
 def _numbered(graph: Graph, stem: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
@@ -20,8 +20,8 @@ MAX_BYTES = 10_000_000
 MAX_NESTING = 50
 
 
-def read_task(description: Any, catalog: Catalog) -> Task:
-    """The one task that no other takes as its input, with those that it builds on."""
+def read_tasks(description: Any, catalog: Catalog) -> list[Task]:
+    """The tasks that no other takes as its input, with those that they build on."""
     folder, roots = Path(), None
     if isinstance(description, str | os.PathLike):
         folder, graph = Path(description).parent, Graph(read_rdf(Path(description), MAX_BYTES))
@@ -36,11 +36,7 @@ def read_task(description: Any, catalog: Catalog) -> Task:
             f"individual, not a {type(description).__name__}."
         )
     reader = _Reader(graph, catalog, folder)
-    roots = roots or reader.roots()
-    if len(roots) > 1:
-        names = ", ".join(map(local_name, roots))
-        raise TaskError(f"Several tasks stand alone here: {names}. Give each a file of its own.")
-    return reader.task(roots[0], 0)
+    return [reader.task(root, 0) for root in roots or reader.roots()]
 
 
 class _Reader:
@@ -80,13 +76,21 @@ class _Reader:
             elif name in ("algorithm", "goal"):
                 fields[name] = terms[0].value
             elif predicate in self._settings or predicate.startswith(DM):
-                values = [python_value(each) for term in terms for each in self._members(term)]
+                values = [each for term in terms for each in self._values(term)]
                 name = self._settings.get(predicate, name)
                 fields["settings"][name] = values[0] if len(values) == 1 else values
         if not fields.keys() & {"algorithm", "goal"}:
             kinds = self._graph.values(node, "rdf:type")
             fields["goal"] = next((kind for kind in kinds if kind in self._goals), None)
-        return Task(**fields)
+        return Task(**fields, name=unquote(local_name(node)) if ":" in node else "")
+
+    def _values(self, term: Any) -> list[Any]:
+        """A term's value, or those of its list. A list within a list is a set to sweep."""
+        found = ((each, self._members(each)) for each in self._members(term))
+        return [
+            python_value(each) if members == [each] else list(map(python_value, members))
+            for each, members in found
+        ]
 
     def _members(self, term: Any) -> list[Any]:
         """The members of an RDF list, or else the term alone."""

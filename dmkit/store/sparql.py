@@ -26,11 +26,11 @@ class DamagedIndex(StoreError):
     """The database failed, and not the query."""
 
 
-def in_memory(catalog: Catalog, record: "Record | None" = None) -> pyoxigraph.Store:
-    """A database with the ontology and, if given, one run."""
+def in_memory(catalog: Catalog, *records: "Record") -> pyoxigraph.Store:
+    """A database with the ontology and these runs."""
     database = pyoxigraph.Store()
     database.extend(pyoxigraph.Quad(*triple) for triple in catalog.entailed())
-    if record:
+    for record in records:
         from dmkit.rdf.writing import turtle
 
         text = b"".join(turtle(record, catalog))

@@ -13,10 +13,11 @@ from dmkit.cli.results import perform, refuse_to_overwrite
 @click.argument("task", type=options.FILE)
 @options.running
 def command(task: Path, **given: Any) -> None:
-    """Run a Task that is described in Turtle, RDF/XML or JSON-LD."""
+    """Run the Tasks that are described in Turtle, RDF/XML or JSON-LD."""
     from dmkit.catalog.catalog import load
-    from dmkit.rdf.tasks import read_task
+    from dmkit.rdf.tasks import read_tasks
 
     if given["output"]:
         refuse_to_overwrite(given["output"], task)
-    perform(read_task(task, load()), **given)
+    tasks = read_tasks(task, load())
+    perform(tasks if len(tasks) > 1 else tasks[0], **given)

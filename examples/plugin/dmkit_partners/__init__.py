@@ -1,0 +1,1 @@
+"""An example plug-in. dmkit reads the Turtle files of this package."""
