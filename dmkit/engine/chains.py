@@ -11,7 +11,12 @@ Chain = tuple[Algorithm, ...]
 
 
 def satisfies(catalog: Catalog, kinds: Kinds, needs: Iterable[str]) -> bool:
-    return all(any(catalog.is_a(kind, need) for kind in kinds) for need in needs)
+    """A trait meets only the need for a trait: patterns of dated data are no data set."""
+    forms = kinds - traits(catalog, kinds)
+    return all(
+        any(catalog.is_a(kind, need) for kind in (kinds if catalog.is_a(need, "Trait") else forms))
+        for need in needs
+    )
 
 
 def traits(catalog: Catalog, kinds: Iterable[str]) -> Kinds:

@@ -106,3 +106,17 @@ def test_rows_of_unknown_class_do_not_count(examples, method):
 def test_sequences_are_not_counted_as_baskets():
     with pytest.raises(dmkit.DataError, match="baskets or on a table"):
         dmkit.mine.prefixspan([["p", "q"]], min_count=1, diverse=1)
+
+
+@pytest.mark.parametrize("target", ["exercise=daily", "bmi>30"])
+def test_a_classifier_of_one_class_against_the_rest(examples, target):
+    mined = dmkit.mine.cba(examples / "clinic.csv", target=target)
+    accuracy = mined.evaluate(examples / "clinic.csv").evaluations["test_accuracy"]
+    assert accuracy == pytest.approx(mined.evaluations["training_accuracy"])
+
+
+@pytest.mark.parametrize("method", ["iterative_apriori", "predictive_apriori", "interval_rules"])
+def test_a_taxonomy_goes_beneath_the_itemset_search_on_dated_data(examples, method):
+    settings = {"taxonomy": examples / "shop_taxonomy.csv", "max_length": 2}
+    run = getattr(dmkit.mine, method)(examples / "shop.csv", **settings)
+    assert [step.algorithm for step in run.record.step.chain()][2] == "add-ancestors"

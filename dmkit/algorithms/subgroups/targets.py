@@ -38,7 +38,7 @@ class Target:
 
         With a `context`, rows that are dropped for a missing class are recorded.
         """
-        name, sign, operand = _parsed(text, table.frame.columns)
+        name, sign, operand = parsed(text, table.frame.columns)
         if missing := table.frame[name].null_count():
             table = table.take(table.frame[name].is_not_null().arg_true().to_numpy())
         if context:
@@ -80,7 +80,7 @@ class Target:
 Classes = tuple[list[Item], np.ndarray, list[int]]
 
 
-def _parsed(text: str, columns: list[str]) -> tuple[str, str, str]:
+def parsed(text: str, columns: list[str]) -> tuple[str, str, str]:
     """Column names and values may hold signs too, so the longest name that fits is the column."""
     if text in columns:
         return text, "", ""
