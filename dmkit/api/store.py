@@ -101,26 +101,32 @@ class Store:
         schema |= {"patterns": int, "data": str, "name": str, "tags": pl.List(pl.String)}
         return pl.DataFrame(self.listed(tag), schema)
 
-    def query(self, sparql: str | os.PathLike[str]) -> Any:
+    def query(self, sparql: str | os.PathLike[str], *beside: str | os.PathLike[str]) -> Any:
         """Ask all runs and the ontology: SPARQL text, the path of a file, or a query's name.
 
-        SELECT gives a polars frame, CONSTRUCT a frame of triples, and ASK a bool.
+        SELECT gives a polars frame, CONSTRUCT a frame of triples, and ASK a bool. The RDF files
+        `beside` join the runs for this query alone.
         """
         from dmkit.store.sparql import answer, query_text
 
         text = query_text(sparql)
-        return self.ask(lambda database: answer(database, text))
+        return self.ask(lambda database: answer(database, text), *beside)
 
-    def ask(self, question: Callable[["pyoxigraph.Store"], Answer]) -> Answer:
-        """Call a function with the index, up to date and read-only."""
+    def ask(
+        self, question: Callable[["pyoxigraph.Store"], Answer], *beside: str | os.PathLike[str]
+    ) -> Answer:
+        """Call a function with the index, up to date, or with a copy that has these files too."""
+        from dmkit.store.joining import joined
         from dmkit.store.sparql import opened
 
+        if beside:
+            return self.with_index(lambda folder: joined(folder, map(Path, beside), question))
         return self.with_index(lambda folder: question(opened(folder)))
 
     def with_index(self, question: Callable[[Path | None], Answer]) -> Answer:
         """As `ask`, with the index's folder if there is one. A damaged index is built anew."""
+        from dmkit.graphs.querying import DamagedIndex
         from dmkit.store import index
-        from dmkit.store.sparql import DamagedIndex
 
         if not len(self):
             return question(None)

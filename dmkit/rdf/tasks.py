@@ -10,11 +10,11 @@ from urllib.request import url2pathname
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from dmkit.catalog.catalog import Catalog
+from dmkit.graphs.parsing import read_rdf
 from dmkit.model.errors import TaskError
 from dmkit.model.graph import Graph, python_value
 from dmkit.model.task import Task
 from dmkit.model.vocabulary import DM, RDF, local_name
-from dmkit.rdf.parsing import read_rdf
 
 MAX_BYTES = 10_000_000
 MAX_NESTING = 50

@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 from pyoxigraph import Literal, NamedNode
 
+from dmkit.graphs.parsing import SYNTAXES, read_rdf
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Taxonomy
 from dmkit.model.errors import DataError
 from dmkit.model.source import Source
 from dmkit.model.vocabulary import OWL, RDF, RDFS, SKOS, local_name
-from dmkit.rdf.parsing import SYNTAXES, read_rdf
 from dmkit.readers.grids import opened
 from dmkit.readers.records import Records, as_nominal
 

@@ -13,12 +13,12 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from dmkit.api.store import Store
 from dmkit.model.errors import DmkitError, QueryError, StoreError
-from dmkit.server import protocol
+from dmkit.server import pages, protocol
 from dmkit.server.limits import Limits
 from dmkit.server.queries import Queries
 
@@ -28,7 +28,9 @@ _HOSTS = [ADDRESS, "localhost"]
 
 ROUTES = [
     Route("/sparql", protocol.sparql, methods=["GET", "POST"]),
-    Route("/", lambda request: RedirectResponse("/sparql")),
+    Route("/", pages.runs),
+    Route("/runs/{run}", pages.report),
+    Route("/query", pages.query),
 ]
 
 

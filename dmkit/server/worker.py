@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, serialize
 
+from dmkit.graphs.querying import evaluating, solutions
 from dmkit.model.errors import DmkitError, QueryError
 from dmkit.model.vocabulary import PREFIXES
 from dmkit.server.media import GRAPHS, RESULTS, Refusal, preferred
-from dmkit.store.sparql import evaluating, opened, solutions
+from dmkit.store.sparql import opened
 
 _GRACE_SECONDS = 5
 

@@ -108,7 +108,7 @@ def _current(root: Path, index: Path, afresh: bool) -> Path:
     try:
         generation.mkdir()
         if base:
-            shutil.copytree(base / "database", generation / "database", copy_function=_shared)
+            shutil.copytree(base / "database", generation / "database", copy_function=shared)
         indexed |= fill(root, generation / "database", missing, labels, is_new=base is None)
         draft = generation / "draft.json"
         draft.write_text(json.dumps({"edition": edition, "runs": [*indexed], "labels": labels}))
@@ -130,7 +130,7 @@ def _is_readable(root: Path, run_id: str) -> bool:
     return True
 
 
-def _shared(source: str, target: str) -> None:
+def shared(source: str, target: str) -> None:
     """Table files never change, so generations can share them. Old logs are left behind."""
     if source.endswith(".sst"):
         with suppress(OSError):

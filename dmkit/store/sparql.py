@@ -1,9 +1,7 @@
-"""Asks a query, and turns the answer into a frame."""
+"""The databases that queries are asked of, and the queries that have a name."""
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,19 +9,12 @@ import pyoxigraph
 
 from dmkit.catalog import sources
 from dmkit.catalog.catalog import Catalog, load
-from dmkit.model.errors import QueryError, StoreError, unknown
-from dmkit.model.vocabulary import PREFIXES, XSD
+from dmkit.graphs import querying
+from dmkit.graphs.querying import evaluating
+from dmkit.model.errors import QueryError, unknown
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from dmkit.model.record import Record
-
-_UPDATE = re.compile(r"(^|[\s>])(insert|delete|load|clear|drop)\s", re.IGNORECASE)
-
-
-class DamagedIndex(StoreError):
-    """The database failed, and not the query."""
 
 
 def in_memory(catalog: Catalog, *records: "Record") -> pyoxigraph.Store:
@@ -60,68 +51,11 @@ def query_text(query: str | os.PathLike[str]) -> str:
         ) from None
 
 
-@contextmanager
-def evaluating() -> Iterator[None]:
-    """Answers are lazy, so their faults come to light only while they are read."""
-    try:
-        yield
-    except (OSError, RuntimeError, ValueError) as error:
-        if isinstance(error, OSError) or "corrupt" in str(error).lower():
-            raise DamagedIndex(f"The index cannot be read: {error}") from None
-        raise QueryError(f"The query failed: {error}") from None
-
-
-def solutions(database: pyoxigraph.Store, text: str, **graphs: Any) -> Any:
-    """Oxigraph's own lazy answer. The usual prefixes need no declaration."""
-    # SERVICE would send results to another host. Misspelt, the word breaks the query only
-    # where it is the keyword, and not inside a literal, a name or a comment.
-    misspelt, uses = re.subn("(?i)(serv)(ice)", r"\1_\2", text)
-    try:
-        with evaluating():
-            if uses:
-                pyoxigraph.Store().query(misspelt, prefixes=PREFIXES)
-            return database.query(text, prefixes=PREFIXES, **graphs)
-    except SyntaxError as error:
-        cause = str(error).partition("expected")[0].strip(": ")
-        advice = " SERVICE is refused: queries stay on this machine." if uses else ""
-        advice += " The store cannot be updated by SPARQL." if _UPDATE.search(text) else ""
-        raise QueryError(f"The query is not valid SPARQL ({cause or error}).{advice}") from None
-
-
 def answer(database: pyoxigraph.Store, query: str | os.PathLike[str]) -> Any:
-    """A frame for SELECT, CONSTRUCT and DESCRIBE, and a bool for ASK."""
-    import polars as pl
-
-    result = solutions(database, query_text(query))
-    if isinstance(result, pyoxigraph.QueryBoolean):
-        return bool(result)
-    is_graph = isinstance(result, pyoxigraph.QueryTriples)
-    names = ["subject", "predicate", "object"] if is_graph else [v.value for v in result.variables]
-    with evaluating():
-        rows = [tuple(row) for row in result]
-    return pl.DataFrame([_column(name, [row[i] for row in rows]) for i, name in enumerate(names)])
+    return querying.answer(database, query_text(query))
 
 
-def _column(name: str, terms: list[Any]) -> "pl.Series":
-    """Numbers, booleans or times where all the values are; text otherwise."""
-    import polars as pl
-
-    texts = [
-        None if term is None else getattr(term, "value", None) or _bare(term) for term in terms
-    ]
-    column = pl.Series(name, texts, pl.String)
-    kinds = {getattr(term, "datatype", None) for term in terms if term is not None}
-    types = {kind.value.removeprefix(XSD) if kind else "" for kind in kinds}
-    if types == {"boolean"}:
-        return column == "true"
-    if types == {"dateTime"}:
-        typed = column.str.to_datetime("%+", time_zone="UTC", strict=False)
-    elif types and types <= {"integer", "decimal", "double", "float"}:
-        typed = column.cast(pl.Int64 if types == {"integer"} else pl.Float64, strict=False)
-    else:
-        return column
-    return typed if typed.null_count() == column.null_count() else column
-
-
-def _bare(term: Any) -> str:
-    return str(term) if isinstance(term, pyoxigraph.Triple) else ""
+def named_purposes() -> dict[str, str]:
+    """What each named query finds, as its first line says."""
+    texts = {name: query_text(name) for name in sources.named_queries()}
+    return {name: text.partition("\n")[0].lstrip("# ") for name, text in texts.items()}

@@ -8,9 +8,9 @@ from pyoxigraph import NamedNode
 import dmkit
 from dmkit.catalog import checking, owl
 from dmkit.catalog.catalog import load
+from dmkit.graphs.parsing import read_rdf
 from dmkit.model.graph import Graph
 from dmkit.model.vocabulary import DM, MLS, PROV, RDF, expand
-from dmkit.rdf.parsing import read_rdf
 from dmkit.rdf.writing import quads
 
 MINING = [a.name for a in load().algorithms.values() if a.role in ("Miner", "Refinement")]

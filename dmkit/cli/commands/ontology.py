@@ -28,7 +28,7 @@ def check(files: tuple[Path, ...], ontology: Path | None) -> None:
     """
     from dmkit.catalog import checking, owl, sources
     from dmkit.catalog.catalog import load
-    from dmkit.rdf.parsing import read_rdf
+    from dmkit.graphs.parsing import read_rdf
 
     catalog = load(sources.extension(ontology))
     faults = list(checking.faults(catalog))

@@ -4,12 +4,12 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
 
 from dmkit.api.store import Store
-from dmkit.catalog import sources
 from dmkit.cli import options
 from dmkit.cli.terminal import say, show, table, visible
 from dmkit.model.vocabulary import PREFIXES
@@ -18,25 +18,31 @@ from dmkit.model.vocabulary import PREFIXES
 @click.command()
 @click.argument("query", required=False)
 @click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option(
+    "--with",
+    "beside",
+    type=options.FILE,
+    multiple=True,
+    metavar="FILE",
+    help="An RDF file of your own, to query beside the runs.",
+)
 @options.store
-def command(query: str | None, form: str, store: Store) -> None:
+def command(query: str | None, form: str, beside: tuple[Path, ...], store: Store) -> None:
     """Ask all stored runs and the ontology with SPARQL.
 
     QUERY is SPARQL text, a file, or the name of a query. Without it, the names are listed.
     The usual prefixes need no declaration.
     """
     if query is None:
-        named = sources.named_queries().items()
-        purposes = (
-            (name, path.read_text("utf-8").splitlines()[0].lstrip("# ")) for name, path in named
-        )
-        return table(["query", "finds"], purposes)
+        from dmkit.store.sparql import named_purposes
+
+        return table(["query", "finds"], named_purposes().items())
     if not len(store):
         say(f"There are no runs in {store.path}, so only the ontology answers.")
     with _interruptible():
         if form == "json":
-            return click.echo(store.ask(lambda database: _json(database, query)))
-        result = store.query(query)
+            return click.echo(store.ask(lambda database: _json(database, query), *beside))
+        result = store.query(query, *beside)
     if isinstance(result, bool):
         show(str(result).lower())
     elif form == "csv":
@@ -56,7 +62,8 @@ def _json(database: Any, query: str) -> bytes:
     """SPARQL's own JSON for results, and JSON-LD for triples."""
     from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat
 
-    from dmkit.store.sparql import evaluating, query_text, solutions
+    from dmkit.graphs.querying import evaluating, solutions
+    from dmkit.store.sparql import query_text
 
     result = solutions(database, query_text(query))
     syntax: Any = RdfFormat.JSON_LD if isinstance(result, QueryTriples) else QueryResultsFormat.JSON
