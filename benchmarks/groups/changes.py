@@ -8,6 +8,7 @@ from benchmarks.jobs import Job, Tool, data_file
 # The goal, its periods, the support, and the default length of its patterns.
 WORKLOADS = [
     ("changes", {"split": "2011-06-01"}, 0.01, 4),
+    ("changes", {"split": "2011-06-01"}, 0.007, 4),
     ("changes", {"split": "2011-06-01"}, 0.005, 4),
     ("trends", {"period": "month"}, 0.025, 3),
     ("trends", {"period": "month"}, 0.015, 3),

@@ -31,11 +31,13 @@ class CutPeriods:
             data = replace(data, frame=data.frame.drop(period))
         elif not self.split and period and period.lower() not in CALENDAR:
             columns = data.frame.columns if isinstance(data, Table) else []
-            raise TaskError(unknown("period", period, [*CALENDAR, *columns]))
+            hint = "" if columns else " A column of a log must be named when the log is read."
+            raise TaskError(unknown("period", period, [*CALENDAR, *columns]) + hint)
         elif "time" not in data.about.columns or not data.about["time"].count():
             raise DataError(
-                "The data has no times to cut into periods. Name the column of dates with time, "
-                "a column of periods with period, or later data with after."
+                "The data has no times to cut into periods. Name the column of dates with time "
+                "(and time_format, if day and month could be swapped), a column of periods with "
+                "period, or later data with after."
             )
         elif self.split:
             periods = _at(data.about["time"], self.split)

@@ -56,16 +56,14 @@ class RuleChanges:
             rank_in_kind=found.select(pl.int_range(1, pl.len() + 1).over("change")).to_series(),
         )
         measures = {
-            f"{name}_{when}": pl.Series(_measure(context, rules, changed, name, when)).fill_nan(
-                None
-            )
+            f"{name}_{when}": _measure(context, rules, changed, name, when)
             for name in ("support", "confidence")
             for when in WHEN
         }
         first = [*SIDES, "change", "degree", "adjusted_p", "old_rule", "new_rule"]
         rest = pl.exclude(*first, "rule", "found_before", "found_after")
         _summarise(context, found["change"], len(rules), self.alpha)
-        return rules.with_frame(changed.select(*first, rest, **measures))
+        return rules.with_frame(changed.select(*first, rest, **measures).fill_nan(None))
 
     def _classified(
         self, context: Context, rules: Patterns, after: Baskets, differs: np.ndarray
