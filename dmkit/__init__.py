@@ -25,7 +25,13 @@ if TYPE_CHECKING:
     from dmkit.api.exporting import export_ontology
     from dmkit.api.objects import ontology
     from dmkit.api.planning import Workflow, pddl_problem, plan, task_from_plan, write_tasks
-    from dmkit.api.reading import read_baskets, read_log, read_sequences, read_table
+    from dmkit.api.reading import (
+        read_baskets,
+        read_log,
+        read_partitions,
+        read_sequences,
+        read_table,
+    )
     from dmkit.api.reporting import write_report
     from dmkit.api.result import Run
     from dmkit.api.running import run
@@ -46,6 +52,7 @@ _HOMES = {
     "plan": "api.planning",
     "read_baskets": "api.reading",
     "read_log": "api.reading",
+    "read_partitions": "api.reading",
     "read_sequences": "api.reading",
     "read_table": "api.reading",
     "run": "api.running",
@@ -79,6 +86,7 @@ __all__ = [
     "plan",
     "read_baskets",
     "read_log",
+    "read_partitions",
     "read_sequences",
     "read_table",
     "run",

@@ -18,7 +18,9 @@ def files() -> dict[Path, str]:
     return {
         ROOT / "dmkit/api/mine.pyi": _stub(mine, "dmkit.api.result import Run"),
         ROOT / "dmkit/api/reading.pyi": _stub(
-            reading, "dmkit.model.datasets import Baskets, Sequences, Table"
+            reading,
+            "dmkit.model.datasets import Baskets, Sequences, Table\n"
+            "from dmkit.model.partitions import PartitionedBaskets",
         ),
         reference / "algorithms.md": _page("Algorithms", _algorithms(catalog)),
         reference / "parameters.md": _page("Parameters", _parameters(catalog)),

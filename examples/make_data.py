@@ -7,8 +7,11 @@ a seed is the same in every version of Python.
 import csv
 import sys
 from datetime import datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 from random import Random
+
+import polars as pl
 
 CUSTOMERS = 220
 VISITS = 2400
@@ -156,3 +159,8 @@ if __name__ == "__main__":
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(rows())
+    with (folder / "baskets.csv").open(encoding="utf-8") as file:
+        lists = pl.DataFrame({"items": list(csv.reader(file))})
+    (folder / "baskets").mkdir(exist_ok=True)
+    for number, (start, stop) in enumerate(pairwise([0, 600, 990, 1000])):
+        lists[start:stop].write_parquet(folder / "baskets" / f"part-{number}.parquet")

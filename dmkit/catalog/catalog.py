@@ -131,7 +131,7 @@ class Catalog:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        roots = ("Source", "Dataset", "Pattern")
+        roots = ("Source", "Dataset", "PartitionedBaskets", "Pattern")
         found = [iri for root in roots for iri in (DM + root, *self._below(root))]
         return {local_name(iri): self._kind(iri) for iri in found}
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from dmkit.export.tables import parquet
-from dmkit.model import datasets
+from dmkit.model import datasets, partitions
 from dmkit.model.datasets import Dataset
 from dmkit.model.items import Items
 from dmkit.model.step import Step
@@ -18,7 +18,8 @@ def dataset_files(data: Dataset) -> dict[str, memoryview]:
 
 def read_dataset(files: Mapping[str, bytes], origin: Step) -> Dataset:
     """The data set that a step made. Files that hold anything else raise a ValueError."""
-    (form,) = (getattr(datasets, k) for k in origin.output.kinds if hasattr(datasets, k))
+    forms = {**vars(datasets), **vars(partitions)}
+    (form,) = (forms[kind] for kind in origin.output.kinds if kind in forms)
     rows, items = read_frame(files["rows.parquet"]), Items(read_frame(files["items.parquet"]))
     about = read_frame(files["about.parquet"]) if "about.parquet" in files else pl.DataFrame()
     data: Dataset = form(rows, items, about, origin)

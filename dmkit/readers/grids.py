@@ -13,6 +13,7 @@ import polars as pl
 
 from dmkit.model.contract import Context
 from dmkit.model.errors import DataError, unknown
+from dmkit.model.partitions import ROW_NUMBERS
 from dmkit.model.source import Source
 from dmkit.readers import arff
 from dmkit.readers.decoding import decoded, name_of, remembered, unpacked
@@ -112,6 +113,9 @@ def opened(
 ) -> Opened:
     if source.path is None:
         return Opened(Framed(*columns_of(source)))
+    if source.parts:
+        remark = f"Read all {len(source.parts):,} files of the folder into this process."
+        return Opened(_stacked(source), remark=remark)
     content, name = unpacked(source), name_of(source)
     if content.startswith(_WORKBOOKS):
         return _workbook(name, content, sheet)
@@ -140,8 +144,17 @@ def _columnar(name: str, content: bytes) -> Framed:
         frame = read(io.BytesIO(content))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise DataError(f"{name} is damaged: {str(error).splitlines()[0]}") from None
-    frame = frame.drop("^__index_level_\\d+__$")  # The row numbers that pandas writes.
+    frame = frame.drop(ROW_NUMBERS)
     return Framed(frame.columns, frame.get_columns())
+
+
+def _stacked(source: Source) -> Framed:
+    parts = (_columnar(name, Source(path).content) for name, path in source.parts.items())
+    try:
+        frame = pl.concat([pl.DataFrame(part.columns) for part in parts], how="vertical_relaxed")
+    except pl.exceptions.PolarsError:
+        raise DataError(f"The files of {name_of(source)} differ in their columns.") from None
+    return Framed(frame.columns, frame.rechunk().get_columns())
 
 
 def _workbook(name: str, content: bytes, wanted: str | None) -> Opened:

@@ -19,6 +19,7 @@ from dmkit.readers.delimited import HEAD_ROWS, Delimited
 from dmkit.readers.grids import Framed, opened
 from dmkit.readers.header import conventional
 from dmkit.readers.objects import LIST_TYPES, rows_of
+from dmkit.readers.partitions import layout_of_rows
 from dmkit.readers.records import Records
 from dmkit.readers.values import MARKERS
 
@@ -29,7 +30,7 @@ _NARROW_LOG = 4
 
 def recognize(source: Source, wanted: Collection[str], settings: Mapping[str, Any]) -> str:
     """The layout of a source. Where it could have several, those in `wanted` come first."""
-    layouts = _of_object(source) or _of_grid(source, settings)
+    layouts = _of_partitions(source, settings) or _of_object(source) or _of_grid(source, settings)
     if not layouts and {"baskets", "table"} <= set(wanted):
         raise DataError(
             f"{name_of(source)} could be a table or a basket a line. Say which with --layout table "
@@ -43,6 +44,15 @@ def is_spmf(grid: Delimited) -> bool:
     rows = (row for row in grid.head if any(row) and not row[0].startswith(("#", "%", "@")))
     first = next(rows, [""])
     return grid.delimiter == " " and "-1" in first and first[-1] == "-2"
+
+
+def _of_partitions(source: Source, settings: Mapping[str, Any]) -> list[str]:
+    """Only a support that is given lets the rows stay apart: choosing one takes them all."""
+    whole = layout_of_rows(source)
+    if not whole:
+        return []
+    has_support = settings.get("min_support") or settings.get("min_count")
+    return ["partitions", whole, "table"] if has_support else [whole, "partitions", "table"]
 
 
 def _of_object(source: Source) -> list[str]:
