@@ -82,9 +82,10 @@ def parse(notation: str, written: str) -> dict[str, list[list[str]]]:
 
 
 def _marks(notation: str) -> list[str]:
-    """What has a meaning of its own between spaces."""
+    """What has a meaning of its own between spaces. A mark comes before its own prefixes."""
     pieces = [each for field in Formatter().parse(notation) for each in (field[0], field[2])]
-    return sorted({"=>", _BETWEEN_EVENTS.strip(), *(each.strip() for each in pieces if each)})
+    marks = {"=>", _BETWEEN_EVENTS.strip(), *(each.strip() for each in pieces if each)}
+    return sorted(marks, reverse=True)
 
 
 def _tokens(written: str, marks: Sequence[str]) -> list[tuple[str | None, str]]:

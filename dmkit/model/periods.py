@@ -9,6 +9,7 @@ from dmkit.model.errors import DataError
 MAX_PERIODS = 1_000
 CALENDAR = ("year", "quarter", "month", "week", "day", "hour")
 
+_LENGTHS = dict(zip(CALENDAR, ("1y", "1q", "1mo", "1w", "1d", "1h"), strict=True))
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _STAGES = "before pre old baseline early during mid after post new late"
@@ -19,6 +20,11 @@ _PLACES = {
     for place, word in enumerate(words.split(), 1)
     for spelling in (word, word[:3])
 }
+
+
+def starts_of(times: pl.Series, unit: str) -> pl.Series:
+    """The start of the calendar period that each time falls in."""
+    return times.dt.truncate(_LENGTHS[unit])
 
 
 def ordered_periods(column: pl.Series) -> pl.Series:

@@ -44,7 +44,8 @@ def _terms(record: Record, catalog: Catalog, triples: list[Triple]) -> Iterator[
     """The IRIs in a run's description, and those that its findings will have."""
     frame = record.patterns.frame
     yield from (term.value for each in triples for term in each if isinstance(term, NamedNode))
-    yield from (catalog.columns[name].iri for name in field_names(frame.schema))
+    names = (name for name in field_names(frame.schema) if name != "pattern_type")
+    yield from (catalog.columns[name].iri for name in names)
     kinds = frame["pattern_type"].unique() if "pattern_type" in frame else ()
     yield from (catalog.kinds[kind].iri for kind in kinds)
     asked = (name for s in record.step.history() for name in catalog.named_measures(s.settings))

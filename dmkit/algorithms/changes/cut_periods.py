@@ -8,11 +8,10 @@ import polars as pl
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import DataError, TaskError, unknown
-from dmkit.model.periods import CALENDAR, MAX_PERIODS, ordered_periods
+from dmkit.model.periods import CALENDAR, MAX_PERIODS, ordered_periods, starts_of
 
 TWO_PERIODS = pl.Enum(["before", "after"])
 
-_LENGTHS = dict(zip(CALENDAR, ("1y", "1q", "1mo", "1w", "1d", "1h"), strict=True))
 _LABELS = dict(zip(CALENDAR, ("%Y", "%Y-Q%q", "%Y-%m", "%G-W%V", "%F", "%F %H:00"), strict=True))
 _ENOUGH_PERIODS = 6
 
@@ -64,18 +63,16 @@ def _at(times: pl.Series, split: str) -> pl.Series:
     return pl.Series(TWO_PERIODS.categories, dtype=TWO_PERIODS).gather(is_after.cast(pl.UInt8))
 
 
-def _starts(times: pl.Series, unit: str) -> pl.Series:
-    return times.dt.truncate(_LENGTHS[unit])
-
-
 def _fitting_unit(times: pl.Series) -> str:
     """The longest unit that gives enough periods to show a trend, or else days."""
-    fitting = (u for u in CALENDAR if _starts(times, u).drop_nulls().n_unique() >= _ENOUGH_PERIODS)
+    fitting = (
+        u for u in CALENDAR if starts_of(times, u).drop_nulls().n_unique() >= _ENOUGH_PERIODS
+    )
     return next(fitting, "day")
 
 
 def _by_calendar(times: pl.Series, unit: str) -> pl.Series:
-    starts = _starts(times, unit)
+    starts = starts_of(times, unit)
     distinct = starts.drop_nulls().unique().sort()
     if len(distinct) > MAX_PERIODS:
         raise DataError(
