@@ -1,16 +1,21 @@
 """A finished run, as Python users see it."""
 
 import os
+from collections.abc import Iterable, Mapping, Set, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from dmkit.catalog.borrowed import catalog_of
-from dmkit.catalog.catalog import Catalog
+from dmkit.catalog.catalog import Catalog, find
+from dmkit.catalog.validation import checked
 from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.workers import Threads
-from dmkit.model.datasets import Dataset
+from dmkit.model.datasets import Baskets, Dataset
+from dmkit.model.items import Items
+from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
@@ -139,10 +144,47 @@ class Run:
             table = Dispatcher(self.catalog, Threads()).read_like(self.record.step, table).value
         return self._operation("predict")(self.record, table)
 
-    def recommend(self, basket: Any, **options: Any) -> pl.DataFrame:
-        """The items that the rules suggest for a basket, or for each of many, with their rules."""
-        return self._operation("recommend")(self.record, basket, **options)
+    def recommend(
+        self, basket: Any, *, top: int | None = None, quality: str = "confidence"
+    ) -> pl.DataFrame:
+        """The `top` items that a basket lacks and the rules suggest, each with its best rule.
+
+        A basket is a list of items. Many are a list of such lists, a data set, a frame or a file,
+        and the column `basket` then has the position of each.
+        """
+        operation = self._operation("recommend")
+        options = checked(self.catalog, {"top": top, "quality": quality})
+        measure = find("measure", options.get("quality"), self.catalog.measures)
+        if isinstance(basket, str) and basket in self.record.patterns.items.texts:
+            basket = [basket]
+        is_one = _is_one_row(basket)
+        data = self._rows([basket] if is_one else basket)
+        frame = operation(self.record, data, options["top"], measure.name, measure.sign)
+        return frame.drop("basket") if is_one else frame
+
+    def _rows(self, rows: Any) -> Dataset | Patterns:
+        """Lists are baskets, whatever the run's own data was. All else is read as that was."""
+        dispatcher = Dispatcher(self.catalog, Threads())
+        if isinstance(rows, Dataset):
+            return rows
+        if not isinstance(rows, list | tuple) or isinstance(rows[0], Mapping):
+            return dispatcher.read_like(self.record.step, rows).value
+        if all(isinstance(row, Sized) and not len(row) for row in rows):  # No reader takes these.
+            return Baskets.of(Items.of([]), np.empty(0, int), np.zeros(len(rows) + 1, int))
+        reading = Task(
+            algorithm="read-baskets", inputs={"data": rows}, settings={"layout": "baskets"}
+        )
+        return dispatcher.produce(reading).value
 
     def _operation(self, name: str) -> Any:
         algorithms = (step.algorithm_iri for step in self.record.step.makers())
         return self.catalog.operation(name, self.record.pattern_type, algorithms)
+
+
+def _is_one_row(value: Any) -> bool:
+    """Whether something holds plain values alone: the items of a basket, or a row by column."""
+    is_flat = isinstance(value, list | tuple | Set | Mapping | pl.Series)
+    if not is_flat and getattr(value, "ndim", None) != 1:
+        return False
+    cells = value.values() if isinstance(value, Mapping) else value
+    return all(isinstance(cell, str) or not isinstance(cell, Iterable) for cell in cells)

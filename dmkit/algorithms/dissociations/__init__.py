@@ -1,0 +1,1 @@
+"""What does not go together: dissociations, substitutes and correlations."""
