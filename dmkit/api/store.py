@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
     from dmkit.api.experiment import Experiment
     from dmkit.api.result import Run
+    from dmkit.api.tracing import Trace
 
 Answer = TypeVar("Answer")
 
@@ -47,6 +49,13 @@ class Store:
     def id_of(self, reference: "str | Run") -> str:
         return listing.resolve(self.path, str(getattr(reference, "id", reference)))
 
+    def may_mean(self, text: str) -> bool:
+        return listing.may_mean(self.path, text)
+
+    def check_labels(self, name: str | None, tags: Iterable[str]) -> None:
+        """Refuse a name or a tag before a long search, and not after it."""
+        listing.refuse_taken(self.path, listing.checked_labels(name, tags).name)
+
     def add(
         self, run: "Run | Experiment", name: str | None = None, tags: Iterable[str] = ()
     ) -> str:
@@ -63,6 +72,33 @@ class Store:
             if any(labels):
                 self.label(each, name if each is run else name and f"{name}-{place}", labels[1])
         return run.id
+
+    def import_file(self, path: str | os.PathLike[str], data: Any = None) -> list[str]:
+        """Add the runs of an RDF export or a crate, and return their ids. See `dmkit.load`."""
+        from dmkit.api.replaying import load_all
+
+        return [self.add(run) for run in load_all(path, data)]
+
+    def runs_in(self, reference: str) -> list["Run"]:
+        """A stored run, or the runs of an export, with any of their data that the store has."""
+        from dmkit.api.replaying import load_all
+        from dmkit.api.result import Run
+        from dmkit.store.records import StoredData
+
+        if not Path(reference).is_file() and (
+            self.may_mean(reference) or not Path(reference).suffix
+        ):
+            return [self[reference]]
+        records = (run.record for run in load_all(reference))
+        return [
+            Run(replace(r, datasets=r.datasets or StoredData(self.path, r.step))) for r in records
+        ]
+
+    def why(self, pattern: str, limit: int = 3) -> "Trace":
+        """The runs that found a pattern and those that did not, explaining `limit` of each."""
+        from dmkit.api.tracing import trace
+
+        return trace(self.path, pattern, max(limit, 1))
 
     def remove(self, reference: "str | Run") -> str:
         """Delete a run, and the data sets that no other run has. Return its id."""

@@ -30,9 +30,12 @@ def catalog_of(record: "Record") -> Catalog:
     return with_terms(record.extension, record.borrowed)
 
 
-@lru_cache(maxsize=16)
 def with_terms(extension: str, borrowed: str) -> Catalog:
-    catalog = load(extension)
+    return _extended(load(extension), borrowed)
+
+
+@lru_cache(maxsize=16)
+def _extended(catalog: Catalog, borrowed: str) -> Catalog:
     quads = parse(borrowed, RdfFormat.N_TRIPLES)
     lacking = [q.triple for q in quads if q.subject.value not in catalog.graph.subjects]
     return catalog.extended(lacking) if lacking else catalog

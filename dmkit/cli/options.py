@@ -1,6 +1,7 @@
 """Options that several commands share, and those that come from the ontology."""
 
 import csv
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -32,6 +33,14 @@ show = click.option(
 ontology = click.option(
     "--ontology", type=FILE, metavar="FILE", help="A Turtle file with measures of your own."
 )
+threads = click.option("--threads", type=int, metavar="N", help="[default: one for each core]")
+data = click.option(
+    "--data",
+    type=FILE,
+    multiple=True,
+    metavar="FILE",
+    help="A file that the run read. Repeat the option if it read several.",
+)
 
 
 def output(required: bool = False) -> Callable[..., Any]:
@@ -41,14 +50,32 @@ def output(required: bool = False) -> Callable[..., Any]:
     return click.option("-o", "--output", type=FILE, metavar="FILE", required=required, help=text)
 
 
+def table_output(what: str) -> Callable[..., Any]:
+    from dmkit.export.files import TABLES
+
+    text = f"Write all {what} to a file: {' '.join(TABLES)}"
+    return click.option("-o", "--output", type=FILE, metavar="FILE", help=text)
+
+
+def recording(command: Any) -> Any:
+    """The options that say where a run is kept, and under what."""
+    no_store = click.option("--no-store", is_flag=True, help="Do not record the run.")
+    name = click.option("--name", metavar="NAME", help="A name that can stand for the run's id.")
+    tags = click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag for the run.")
+    return store(no_store(name(tags(command))))
+
+
+def data_of(text: str, store: Store) -> Any:
+    """A file, or where there is no such file, a stored run."""
+    return store[text] if not os.path.lexists(text) and store.may_mean(text) else Path(text)
+
+
 def running(command: Any) -> Any:
     """The options of a command that makes a run."""
-    no_store = click.option("--no-store", is_flag=True, help="Do not record the run.")
-    threads = click.option("--threads", type=int, metavar="N", help="[default: one for each core]")
     scheduler = click.option(
         "--scheduler", "client", metavar="ADDRESS", help="Search on the workers of a Dask cluster."
     )
-    for option in (output(), show, store, no_store, ontology, threads, scheduler):
+    for option in (output(), show, recording, ontology, threads, scheduler):
         command = option(command)
     return command
 
@@ -59,12 +86,15 @@ def flag(name: str) -> str:
 
 def setting(use: "Use") -> click.Option:
     """The option for a parameter. It only collects text: the catalog checks the value."""
+    from dmkit.catalog.catalog import load
     from dmkit.catalog.describing import explained
 
     parameter, text = use.parameter, explained(use)
     name = flag(parameter.name)
     if parameter.datatype == "boolean":
         return click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text)
+    if parameter.many and load().graph.value(parameter.iri, "dm:holdsCommas"):
+        return click.Option([name], multiple=True, callback=_whole, metavar="TEXT", help=text)
     if parameter.many:
         return click.Option([name], multiple=True, callback=_listed, metavar="A,B", help=text)
     metavar = {"decimal": "X", "integer": "N", "string": "TEXT"}.get(parameter.datatype, "NAME")
@@ -72,6 +102,10 @@ def setting(use: "Use") -> click.Option:
     is_free = parameter.datatype == "string" and not any(map(str.isalpha, parameter.choices))
     callback = partial(_swept, is_free)
     return click.Option([name], multiple=True, callback=callback, metavar=metavar, help=text)
+
+
+def _whole(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Any:
+    return list(texts) or None
 
 
 def _swept(

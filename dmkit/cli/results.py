@@ -12,8 +12,11 @@ from dmkit.model.errors import StoreError, TaskError
 from dmkit.model.task import Task
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from dmkit.api.experiment import Experiment
     from dmkit.api.result import Run
+    from dmkit.report.differences import Difference
 
 
 def perform(
@@ -23,6 +26,8 @@ def perform(
     show: int,
     store: Store,
     no_store: bool,
+    name: str | None = None,
+    tags: tuple[str, ...] = (),
     **options: Any,
 ) -> None:
     """Run a task or several, then print, write and record the result."""
@@ -37,25 +42,43 @@ def perform(
         refuse_to_overwrite(output, *(Path(path) for each in tasks for path in each.paths()))
         if len(variants(load(), tasks)) > 1:
             check_format(output)
+    if not no_store:
+        store.check_labels(name, tags)
     result = run(task, **options)
     if isinstance(result, Experiment):
-        return _conclude(result, output, None if no_store else store)
+        return _conclude(result, output, None if no_store else store, name, tags)
+    deliver(result, output, show, store, no_store, name, tags)
+
+
+def deliver(
+    result: "Run",
+    output: Path | None,
+    show: int,
+    store: Store,
+    no_store: bool,
+    name: str | None,
+    tags: tuple[str, ...],
+) -> None:
     # Each of the three is tried even if another fails, so that a long search is not lost.
     with ExitStack() as stack:
         stack.callback(print_best, result, 0 if output else show)
         if not no_store:
-            stack.callback(lambda: say(f"Saved as run {store.add(result)[:8]} in {store.path}."))
+            stack.callback(
+                lambda: say(f"Saved as run {store.add(result, name, tags)[:8]} in {store.path}.")
+            )
         if output:
             stack.callback(write, result, output)
         tell_steps(result, say)
 
 
-def _conclude(experiment: "Experiment", output: Path | None, store: Store | None) -> None:
+def _conclude(
+    experiment: "Experiment", output: Path | None, store: Store | None, *labels: Any
+) -> None:
     """A line for each branch. A failed one makes the command fail, once the others are kept."""
     from dmkit.report.summary import account
 
     def save(store: Store) -> None:
-        store.add(experiment)
+        store.add(experiment, *labels)
         say(f"Saved {experiment.extent} as experiment {experiment.id[:8]} in {store.path}.")
 
     with ExitStack() as stack:
@@ -76,8 +99,8 @@ def _conclude(experiment: "Experiment", output: Path | None, store: Store | None
         raise TaskError(f"Only {experiment.extent} succeeded.")
 
 
-def write(result: "Run | Experiment", output: Path) -> None:
-    result.write(output)
+def write(result: "Run | Experiment", output: Path, **options: Any) -> None:
+    result.write(output, **options)
     say(f"Wrote {result.extent} to {output}.")
 
 
@@ -100,6 +123,33 @@ def print_best(result: "Run", size: int) -> None:
         measure = ranked_by(result.record, result.catalog)
         which = f"best {size} by {measure}" if measure else f"first {size}"
         say(f"These are the {which} of {len(result):,}. --show N prints more, -o FILE has all.")
+
+
+def give_table(frame: "pl.DataFrame", what: str, output: Path | None, size: int) -> None:
+    """Write a table, or print its first rows."""
+    from dmkit.export.frames import without_lists, write_frame
+
+    if output:
+        write_frame(frame, output)
+        return say(f"Wrote {len(frame):,} {what} to {output}.")
+    if size and len(frame):
+        table(frame.columns, without_lists(frame.head(size)).iter_rows(), whole_in_pipe=True)
+    more = " --show N prints more, -o FILE has all." * (len(frame) > size)
+    say(f"{len(frame):,} {what}.{more}")
+
+
+def print_changes(difference: "Difference", size: int) -> None:
+    """The first patterns of each kind of change, with their counts."""
+    if difference.same_result or not size:
+        return
+    frame = difference.patterns
+    groups = frame.partition_by("change")
+    figures = [name for name in frame.columns if name.startswith(("count_", "confidence_"))][:4]
+    shown = (each.head(-(-size // len(groups))) for each in groups)
+    if rows := [row for each in shown for row in each.select("pattern", "change", *figures).rows()]:
+        table(["pattern", "change", *figures], rows)
+    if len(rows) < len(frame):
+        say(f"These are {len(rows):,} of {len(frame):,} that differ. --show N prints more.")
 
 
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:

@@ -61,9 +61,13 @@ class StepContext:
         return Scorer(self._catalog, measure, {**self.earlier, **self._settings})
 
     @property
-    def parts(self) -> list[str]:
+    def notation(self) -> str:
         (kind,) = self._makers[0].output.kinds
-        return notation.parts(self._catalog.kinds[kind].notation)
+        return self._catalog.kinds[kind].notation
+
+    @property
+    def parts(self) -> list[str]:
+        return notation.parts(self.notation)
 
     @property
     def ranking(self) -> str | None:

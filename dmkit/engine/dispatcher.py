@@ -7,6 +7,7 @@ from typing import Any
 
 from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm
+from dmkit.catalog.validation import checked
 from dmkit.engine.chains import leading_to, satisfies, traits
 from dmkit.engine.context import StepContext
 from dmkit.engine.measuring import measured
@@ -49,7 +50,9 @@ class Dispatcher:
         return Dispatcher, (self.catalog, self.workers)
 
     def record(self, task: Task) -> Record:
-        product = self.produce(task)
+        return self.finished(self.produce(task))
+
+    def finished(self, product: Product) -> Record:
         if not isinstance(product.value, Patterns):
             raise TaskError(f"{product.step.algorithm} makes data, not patterns. Mine its output.")
         patterns = measured(self.catalog, product.step, product.value, self.workers.size)
@@ -75,6 +78,28 @@ class Dispatcher:
                 others[NEW_DATA] = self._prepared_like(data.step, others[NEW_DATA])
             data = self._run(route, algorithm, following, chain, {"data": data, **others})
         return data
+
+    def repeat(
+        self, step: Step, inputs: Mapping[str, Product | Source], shared: Mapping[str, Any]
+    ) -> Product:
+        """A recorded step again. Only a parameter that it did not know takes today's default."""
+        catalog, given = self.catalog, {**shared, **step.settings}
+        algorithm = next(
+            (a for a in catalog.algorithms.values() if a.iri == step.algorithm_iri), None
+        )
+        if algorithm is None:
+            raise TaskError(
+                f"The algorithm {step.algorithm} ({step.implementation}) is not installed."
+            )
+        for port, needs in {"data": algorithm.needs, **algorithm.ports}.items():
+            source = inputs.get(port)
+            kinds = source.kinds(catalog) if isinstance(source, Product) else frozenset({"Source"})
+            if source is None or not satisfies(catalog, kinds, needs or {"Source"}):
+                raise TaskError(f"The input {port} of {step.algorithm} is not what it needs.")
+        settings = {name: use.default for name, use in algorithm.uses.items()}
+        settings |= dict.fromkeys(step.unset) | checked(catalog, given)
+        route = Plan(Request(catalog, algorithm, settings), (algorithm,), algorithm)
+        return self._run(route, algorithm, None, _Chain(settings, {*step.chosen}), inputs)
 
     def read_like(self, step: Step, source: Any) -> Product:
         """Read more data as that of an earlier step was read, unless it is laid out otherwise."""
@@ -154,9 +179,8 @@ class Dispatcher:
         """The plan, and where it starts: an earlier run stands for its data if it must."""
         if isinstance(data.value, Dataset):
             return plan(request, data.value.kinds, reader), data
-        held = traits(self.catalog, data.data.kinds if data.data else ())
         try:
-            return plan(request, data.step.output.kinds | held), data
+            return plan(request, data.kinds(self.catalog)), data
         except TaskError:
             with suppress(TaskError):
                 read = as_read(data)

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm
+from dmkit.engine.chains import traits
 from dmkit.engine.context import StepContext
 from dmkit.model.datasets import Dataset
 from dmkit.model.errors import DataError, TaskError
 from dmkit.model.patterns import Patterns
 from dmkit.model.source import Source
 from dmkit.model.step import Output, Step, now
-from dmkit.model.version import VERSION
+from dmkit.model.version import VERSION, libraries
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Product:
     def lineage(self) -> list[Dataset]:
         digests = (step.output.digest or "" for step in self.step.data_chain())
         return [self.datasets[each] for each in digests if each in self.datasets]
+
+    def kinds(self, catalog: Catalog) -> frozenset[str]:
+        """Patterns have the traits of their data."""
+        return self.step.output.kinds | traits(catalog, self.data.kinds if self.data else ())
 
 
 def product_of(
@@ -67,6 +73,8 @@ def product_of(
         evaluations=context.evaluations,
         started=started,
         ended=now(),
+        unset=frozenset(algorithm.uses).difference(settings),
+        libraries=libraries() | dict([algorithm.plugin.split()] if algorithm.plugin else []),
     )
     datasets = {key: data for each in earlier.values() for key, data in each.datasets.items()}
     if isinstance(value, Dataset):

@@ -23,8 +23,11 @@ WRITERS = {
     ".csv": "dmkit.export.tables:write_csv",
     ".parquet": "dmkit.export.tables:write_parquet",
     ".json": "dmkit.export.tables:write_json",
+    ".pmml": "dmkit.export.pmml:write_pmml",
+    ".zip": "dmkit.export.crate:write_crate",
     ".html": "dmkit.report.html:write_html",
 }
+TABLES = (".csv", ".parquet", ".json")
 
 
 def writer_for(path: str | os.PathLike[str]) -> Callable[..., Any]:
@@ -38,10 +41,14 @@ def writer_for(path: str | os.PathLike[str]) -> Callable[..., Any]:
     return getattr(importlib.import_module(module), name)
 
 
-def write(record: "Record", catalog: "Catalog", path: str | os.PathLike[str]) -> None:
+def write(
+    record: "Record", catalog: "Catalog", path: str | os.PathLike[str], with_data: bool = False
+) -> None:
     writer = writer_for(path)
+    if with_data and Path(path).suffix.lower() != ".zip":
+        raise StoreError(f"Only a crate holds data, and {path} does not end in .zip.")
     with replacing(path) as file:
-        writer(record, catalog, file)
+        writer(record, catalog, file, **({"with_data": True} if with_data else {}))
 
 
 @contextmanager

@@ -44,8 +44,11 @@ def parquet(
 
 
 def write_json(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
-    """An array with an object for each pattern. JSON has no infinite number, so that is text."""
-    frame = record.patterns.frame
+    frame_as_json(record.patterns.frame, file)
+
+
+def frame_as_json(frame: pl.DataFrame, file: IO[bytes]) -> None:
+    """An array with an object for each row. JSON has no infinite number, so that is text."""
     members = [_member(name, dtype) for name, dtype in frame.schema.items()]
     line = "{" + pl.concat_str(members, separator=",") + "}"
     file.write(b"[")

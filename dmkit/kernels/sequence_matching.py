@@ -35,8 +35,12 @@ def count_sequences(
     successor: np.ndarray,
     gap_start: np.ndarray,
     stop: np.ndarray,
+    matched: np.ndarray,
 ) -> np.ndarray:
-    """How many sequences hold each pattern. `events` lists, item by item, those that hold it."""
+    """How many sequences hold each pattern. `events` lists, item by item, those that hold it.
+
+    Unless `matched` is empty, the last event of each match is marked in it.
+    """
     counts = np.zeros(len(offsets) - 1, np.int64)
     # Each element's lower bound only ever rises, so no cursor moves back.
     cursors = np.empty(len(steps), np.int64)
@@ -72,5 +76,7 @@ def count_sequences(
                 bounds[element] = max(bounds[element], successor[high])
             else:
                 counts[pattern] += 1
+                if len(matched):
+                    matched[high] = True
                 element, bounds[0] = 0, sequence_end[high]
     return counts

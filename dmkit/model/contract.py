@@ -73,6 +73,10 @@ class Context(Protocol):
     """The settings of the steps that made the input, in this task or in a stored run."""
 
     @property
+    def notation(self) -> str:
+        """How the input patterns are written."""
+
+    @property
     def parts(self) -> list[str]:
         """The columns that spell the input patterns."""
 

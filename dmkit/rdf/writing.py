@@ -54,6 +54,14 @@ def write_rdf_xml(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
     serialize(quads(record, catalog), strict, RdfFormat.RDF_XML, prefixes=PREFIXES)
 
 
+def refuse_outside_xml(text: bytes, syntax: str) -> None:
+    if found := _NOT_XML.search(text):
+        raise StoreError(
+            f"{syntax} cannot hold the character {found[0].decode()!r}, which is in the data. "
+            "Write .ttl, .nt or .jsonld."
+        )
+
+
 class _XmlText:
     """Keeps a carriage return from being read back as a line feed, and refuses what XML lacks."""
 
@@ -62,10 +70,6 @@ class _XmlText:
         self.flush = file.flush
 
     def write(self, text: bytes) -> int:
-        if found := _NOT_XML.search(text):
-            raise StoreError(
-                f"RDF/XML cannot hold the character {found[0].decode()!r}, which is in the data. "
-                "Write .ttl, .nt or .jsonld."
-            )
+        refuse_outside_xml(text, "RDF/XML")
         self._file.write(text.replace(b"\r", b"&#13;"))
         return len(text)

@@ -66,11 +66,22 @@ def leave_out(root: Path, run_id: str, error: StoreError) -> None:
         _LOG.warning("Left out: %s", error)
 
 
+def refuse_empty(root: Path) -> list[str]:
+    if ids := folders.run_ids(root):
+        return ids
+    raise StoreError(f"There are no runs in {root}.")
+
+
+def may_mean(root: Path, text: str) -> bool:
+    """Whether a word is a run's name, or looks like an id or `last`."""
+    if _LIKE_AN_ID.fullmatch(text):
+        return True
+    return bool(_WORD.fullmatch(text)) and any(each.name == text for each in labels(root).values())
+
+
 def resolve(root: Path, reference: str) -> str:
     """The id that an id, a unique prefix of one, a name or `last` stands for."""
-    ids = folders.run_ids(root)
-    if not ids:
-        raise StoreError(f"There are no runs in {root}.")
+    ids = refuse_empty(root)
     if reference in ids:
         return reference
     if reference == "last":
@@ -91,7 +102,7 @@ def resolve(root: Path, reference: str) -> str:
 def labels(root: Path) -> dict[str, Labels]:
     """By id, for the runs that have any."""
     found = {}
-    for name in sorted(folders.names_in(root / "labels")):
+    for name in sorted(folders.names_in(root / "labels")) if (root / "labels").is_dir() else ():
         if folders.is_id(run_id := name.removesuffix(".json")):
             try:
                 with folders.reading(f"The name and tags of run {run_id[:8]} in {root}"):

@@ -34,10 +34,13 @@ def save(root: Path, record: Record) -> None:
     folder = root / "runs" / record.step.id
     files = _files(record)
     with folders.changing(root):
+        is_stored = folders.is_whole(folder)
+        if is_stored and record.patterns.digest.encode() not in (folder / "run.ttl").read_bytes():
+            raise StoreError(f"{root} has another run with the id {record.step.id}.")
         for key in record.datasets:
             if not folders.is_whole(root / "data" / key):
                 folders.publish(root, root / "data" / key, dataset_files(record.datasets[key]))
-        if not folders.is_whole(folder):
+        if not is_stored:
             folders.publish(root, folder, files)
 
 

@@ -68,14 +68,12 @@ def predict(record: Record, data: Dataset) -> pl.DataFrame:
     classifier = record.patterns.with_frame(record.patterns.frame.sort("rank"))
     if not isinstance(data, Table):
         raise DataError("A classifier predicts for a table. Read the data with read_table.")
-    used = classifier.items.frame[np.unique(_codes(classifier))]["attribute"]
-    if lacking := sorted(set(used).difference(data.frame.columns)):
-        raise DataError(f"The table lacks columns that the rules test: {', '.join(lacking)}.")
+    require_columns(classifier, data)
     classes = pl.Series(classifier.facts["classes"])
     texts = notation.text(_NOTATION, classifier.frame, classifier.items)
     decode = pl.element().cat.to(pl.Enum(texts))
     frames = []
-    for shares, fired in _decisions(classifier, data):
+    for shares, fired in decisions(classifier, data):
         numbers = np.nonzero(fired)[1].astype(np.min_scalar_type(len(texts)))
         rules = list_column(numbers, offsets_of(fired.sum(axis=1))).list.eval(decode)
         columns = {f"probability_{name}": shares[:, i] for i, name in enumerate(classes)}
@@ -85,16 +83,22 @@ def predict(record: Record, data: Dataset) -> pl.DataFrame:
     return pl.concat(frames)
 
 
+def require_columns(classifier: Patterns, data: Table) -> None:
+    used = classifier.items.frame[np.unique(_codes(classifier))]["attribute"]
+    if lacking := sorted(set(used).difference(data.frame.columns)):
+        raise DataError(f"The table lacks columns that the rules test: {', '.join(lacking)}.")
+
+
 def probabilities(classifier: Patterns, table: Table) -> np.ndarray:
     """For each row, the share of the votes that each class has."""
-    return np.concatenate([shares for shares, _ in _decisions(classifier, table)])
+    return np.concatenate([shares for shares, _ in decisions(classifier, table)])
 
 
 def _codes(classifier: Patterns) -> np.ndarray:
     return flatten(classifier.frame["antecedent"])[0]
 
 
-def _decisions(classifier: Patterns, table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def decisions(classifier: Patterns, table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each stretch of rows, the shares of the votes, and which rules were counted."""
     ballot, antecedents = Ballot.of(classifier), classifier.frame["antecedent"]
     covers = ItemRows.of(table, classifier.items, antecedents).row_sets(antecedents)

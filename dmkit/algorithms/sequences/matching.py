@@ -13,6 +13,7 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Dataset, Sequences
 from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
+from dmkit.model.ragged import offsets_of, unnest
 
 _PATTERNS_A_JOB = 2_000
 
@@ -41,18 +42,14 @@ class Matcher(NamedTuple):
         )
 
     def counts(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        return count_sequences(steps, offsets, *self, stop)
+        return count_sequences(steps, offsets, *self, stop, np.zeros(0, bool))
 
 
 def counts_on(
     context: Context, patterns: Patterns, data: Dataset | None, events: pl.Series
 ) -> np.ndarray:
     """How many sequences hold each of `events`, with the items and constraints of `patterns`."""
-    if not isinstance(data, Sequences):
-        raise DataError("Sequential patterns can be counted only on sequences.")
-    matcher, stop = Matcher.of(Timeline(data, Constraints.of(patterns.facts))), context.stop
-    known = patterns.items.texts.cast(data.items.dtype, strict=False).to_physical()
-    codes = known.cast(pl.Int32).fill_null(len(data.items)).to_numpy()
+    (matcher, codes), stop = _prepared(patterns, data), context.stop
 
     def count(start: int) -> np.ndarray:
         steps, offsets = steps_of(events.slice(start, _PATTERNS_A_JOB))
@@ -60,3 +57,23 @@ def counts_on(
 
     starts = range(0, max(len(events), 1), _PATTERNS_A_JOB)
     return np.concatenate(context.map(count, starts, "counting"))
+
+
+def holders(pattern: Patterns, data: Dataset, events: pl.Series) -> np.ndarray:
+    """For each sequence, whether it holds the one pattern in `events`."""
+    (matcher, codes), (steps, offsets) = _prepared(pattern, data), steps_of(events)
+    if not len(steps):
+        return np.ones(len(data), bool)
+    matched, steps = np.zeros(len(matcher.successor), bool), 2 * codes[steps >> 1] + (steps & 1)
+    count_sequences(steps, offsets, *matcher, np.zeros(1, np.int64), matched)
+    starts = unnest(data.frame["events"])[1]
+    return np.diff(offsets_of(matched)[starts]) > 0
+
+
+def _prepared(patterns: Patterns, data: Dataset | None) -> tuple[Matcher, np.ndarray]:
+    """The matcher, and the data's code for each item of the patterns."""
+    if not isinstance(data, Sequences):
+        raise DataError("Sequential patterns can be counted only on sequences.")
+    known = patterns.items.texts.cast(data.items.dtype, strict=False).to_physical()
+    codes = known.cast(pl.Int32).fill_null(len(data.items)).to_numpy()
+    return Matcher.of(Timeline(data, Constraints.of(patterns.facts))), codes

@@ -1,12 +1,9 @@
 """`dmkit mine`: a subcommand for each goal and algorithm, with the ontology's parameters."""
 
-import re
-from pathlib import Path
 from typing import Any
 
 import click
 
-from dmkit.api.store import Store
 from dmkit.catalog.catalog import load
 from dmkit.catalog.describing import methods
 from dmkit.catalog.terms import Algorithm
@@ -31,7 +28,9 @@ class _Methods(click.Group):
             if len(data) > len(free):
                 raise click.UsageError(f"Got an extra argument: {data[len(free)]}")
             named |= zip(free, data, strict=False)
-            inputs = {port: data_of(text, given["store"]) for port, text in named.items() if text}
+            inputs = {
+                port: options.data_of(text, given["store"]) for port, text in named.items() if text
+            }
             settings = {name: value for name in uses if (value := given.pop(name)) is not None}
             perform(Task(**asks_for, inputs=inputs, settings=settings), **given)
 
@@ -46,12 +45,6 @@ class _Methods(click.Group):
         ]
         text = f"{method.definition}\n\nDATA is a file, or a stored run."
         return options.running(click.Command(method.name, None, mine, parameters, text))
-
-
-def data_of(text: str, store: Store) -> Any:
-    """A file, or where there is no such file, a stored run."""
-    is_run = re.fullmatch("last|[0-9a-f]{4,32}", text) and not Path(text).exists()
-    return store[text] if is_run else Path(text)
 
 
 @click.group(cls=_Methods, subcommand_metavar="GOAL|ALGORITHM DATA [SETTINGS]")

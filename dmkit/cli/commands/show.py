@@ -14,7 +14,7 @@ from dmkit.cli.results import print_best, tell_steps
 def command(run: str, show: int, store: Store) -> None:
     """Show a run's steps, settings and best patterns.
 
-    RUN is an id, a unique prefix of one, or `last`.
+    RUN is an id, a unique prefix of one, a name, or `last`.
     """
     result = store[run]
     step = result.record.step
