@@ -17,12 +17,13 @@ def _process(name, arguments):
     return Tool(name, prepare, answer=None)
 
 
-def _dmkit(command):
-    return _process("dmkit", ["-m", "dmkit", *command.split()])
+def _dmkit(command, name="dmkit"):
+    return _process(name, ["-m", "dmkit", *command.split()])
 
 
 _IMPORTS = _process("importing numba, polars and rdflib", ["-c", "import numba, polars, rdflib"])
 _SMALL = "mine rules @groceries.csv --min-support 0.01 --min-confidence 0.5 -o rules.ttl"
+_BARE = ("groceries.csv", "retail.dat", "chess.dat", "online_retail.csv.gz", "titanic.csv")
 
 JOBS = [
     Job("command", "groceries at 1% to Turtle", _dmkit(_SMALL), [_IMPORTS], goal=1 / 2.5),
@@ -30,4 +31,14 @@ JOBS = [
         Job("command", each, _dmkit(each), [_IMPORTS], goal=1)
         for each in ("--help", "describe", "runs")
     ),
+]
+JOBS += [
+    Job(
+        "rules with no flags",
+        name,
+        _dmkit(f"mine rules @{name}"),
+        [_dmkit(_SMALL, "the small command")],
+        goal=1 / 3,
+    )
+    for name in _BARE
 ]
