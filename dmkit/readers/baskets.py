@@ -33,7 +33,7 @@ class ReadBaskets(GridReader):
             if one_hot.is_matrix(data.value):
                 return one_hot.from_matrix(context, data.value)
             grid = self.grid(context, data)
-            if self.header is None and not one_hot.starts_with_header(grid.head):
+            if self.header is None and not one_hot.starts_with_header(Records(grid)):
                 context.choose("header", False)
                 return one_hot.from_records(context, Records(grid, False), self.missing or ())
             records = Records(grid, self.header is not False)

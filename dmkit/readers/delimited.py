@@ -74,10 +74,14 @@ class Delimited:
                     f"Put a value that holds {self.delimiter!r} in double quotes. "
                     "If each line is a basket, say --layout baskets."
                 )
-            rows.append(row + [""] * (width - len(row)))
+            rows.append([*row, *[None] * (width - len(row))])
         return [
             pl.Series([row[position] for row in rows], dtype=pl.String) for position in positions
         ]
+
+    def has_short_lines(self, nulls: int) -> bool:
+        """Whether the last column has more nulls than there are lines that end in a blank cell."""
+        return nulls > 0 and nulls > self.content.count(f"{self.delimiter}\n".encode())
 
     def lines(self, start: int) -> tuple[pl.Series, np.ndarray]:
         """The cells of the rows from `start` on, end to end, and how many each row has."""
@@ -124,19 +128,30 @@ class Delimited:
 
 
 def _unwrapped(content: bytes) -> bytes:
-    """Without a code fence, or the brackets of a list or a set around each line."""
+    """Without a code fence, or the quotes or brackets that hold each whole line."""
     if content.startswith(b"```"):
         content = content.split(b"\n", 1)[1].rstrip().removesuffix(b"```").rstrip() + b"\n"
+    if re.match(rb'(.*\n)?"[^"\n]*"\n', content) and _are_quoted_lines(content):
+        return content.replace(b'"', b"")
     if re.match(rb"(\[[^][\n]*\]\n+|\{[^{}\n]*\}\n+){2}", content):
         content = re.sub(rb"(?m)^[\[{]|[\]}]$", b"", content)
         return re.sub(rb"""(?m)(^|,) *'([^'"\n]*)'(?=,|$)""", rb'\1"\2"', content)
     return content
 
 
+def _are_quoted_lines(content: bytes) -> bool:
+    """Whether each line is one cell, and most of them lists, as when a spreadsheet saved them so."""
+    lists = len(re.findall(rb'(?m)^"[^"\n]*,[^ "\n][^"\n]*"$', content))
+    others = re.search(rb'(?m)^(?!"[^"\n]*"$)[^",;\t\n]*[",;\t]', content)
+    return not others and 2 * lists > content.count(b"\n")
+
+
 def _sniffed(content: bytes) -> str:
     sample = content[: content.find(b"\n", _SNIFFED_BYTES) + 1 or None].decode()
     bare = re.sub(r'"[^"]*"', "x", sample)
     found = [each for each in _CANDIDATES if each in bare]
+    if " " in bare and not re.search(r"[^\d\s]", bare) and not re.search(r"\t.*\t", bare):
+        return " "
     if len(found) < 2:
         return found[0] if found else " " if re.search(r"\S +\S", bare) else ","
     from clevercsv import Sniffer

@@ -37,6 +37,11 @@ def recognize(source: Source, wanted: Collection[str], settings: Mapping[str, An
             "or --layout baskets. For a table whose first line is data, add --no-header."
         )
     layouts = layouts or _LINES
+    if set(wanted) == {"baskets", "one-hot"} and not set(wanted) & set(layouts):
+        raise DataError(
+            f"{name_of(source)} has the layout {layouts[0]}: read it with read_{layouts[0]}. "
+            "If it has a basket a line all the same, say --layout baskets."
+        )
     return next((each for each in layouts if each in wanted), layouts[0])
 
 
@@ -82,19 +87,18 @@ def _of_grid(source: Source, settings: Mapping[str, Any]) -> list[str]:
         if lists[0].explode(empty_as_null=False).dtype == pl.List:
             return ["sequences"]
         return ["log", *_LINES] if sample.is_log else _LINES
-    is_one_hot = one_hot.looks_one_hot(sample.records)
-    if is_one_hot and (isinstance(grid, Framed) or (sample.has_repeats and sample.is_regular)):
+    is_headed = isinstance(grid, Framed) or (sample.has_header if header is None else header)
+    is_marked = is_headed or (sample.has_repeats and sample.is_regular)
+    if is_marked and one_hot.looks_one_hot(sample.records):
         return ["one-hot", "table"]
     if sample.has_numbered_items or (not isinstance(grid, Framed) and has_keys(grid.head)):
         return _LINES
-    is_headed = isinstance(grid, Framed) or (sample.has_header if header is None else header)
     if is_headed and (sample.is_regular or sample.has_amounts):
-        if is_one_hot:
-            return ["one-hot", "table"]
         if sample.is_log:
             return ["log", "table"]
         if isinstance(grid, Framed) or header or sample.has_amounts or sample.has_attributes:
-            return ["table", "one-hot"] if one_hot.looks_marked(sample.records) else ["table"]
+            may_be_marked = isinstance(grid, Framed) or one_hot.looks_marked(sample.records)
+            return ["table", "one-hot"] if may_be_marked else ["table"]
         return []
     if not sample.is_regular or (sample.are_lists and not sample.has_amounts):
         return _LINES
@@ -175,7 +179,7 @@ class _Sample:
     def has_attributes(self) -> bool:
         """Values recur within a column, and the rows are not lists of shared items."""
         recurs = any(len(set(each)) < len(each) for each in self.columns)
-        return recurs and not (self.share_values and self.are_lists)
+        return recurs and (self.has_repeats or not (self.share_values and self.are_lists))
 
     @cached_property
     def is_log(self) -> bool:

@@ -50,9 +50,7 @@ class ReadLog(RecordReader):
         invoices = _keys(frame, columns.basket).to_physical().n_unique()
         frame = self._sales(context, records, columns, frame)
         if frame.is_empty():
-            raise DataError(
-                f"The data has no rows left: each line was filtered out, is a return or is blank."
-            )
+            return Baskets(frame)
         keys = compacted(_keys(frame, columns.basket))
         context.dropped(invoices - len(categories(keys)), "invoices with no line left")
         lines = pl.DataFrame({"key": keys})
@@ -106,9 +104,6 @@ class ReadLog(RecordReader):
         chosen = {role: names for role, names in roles.items() if getattr(self, role) is None}
         for role, names in chosen.items():
             context.choose(role, names if role in ("basket", "time") else names[0])
-        if chosen:
-            said = ", ".join(f"{role}={' + '.join(names)}" for role, names in chosen.items())
-            context.note(f"Chose the columns {said}.")
 
     def _sales(
         self, context: Context, records: Records, columns: _Columns, frame: pl.DataFrame

@@ -31,7 +31,7 @@ def is_matrix(value: Any) -> bool:
 def key_column(records: Records) -> str | None:
     """The first column, if it names the rows."""
     name = next((name for name in records.names if records.sample(name)), records.names[0])
-    values = records.sample(name)
+    values = [value for value in records.sample(name) if value != name]
     is_named = name in records.unnamed or conventional([name], "basket") or name.lower() == "id"
     is_plain = _are_marks(values, (*_PRESENT, *_ABSENT))
     is_count = not is_named and len(values) < 20 and all(map(str.isdigit, values))
@@ -42,12 +42,15 @@ def key_column(records: Records) -> str | None:
 def looks_one_hot(records: Records, marks: Sequence[str] = ()) -> bool:
     key = key_column(records)
     skipped = records.names.index(key) + 1 if key else 0
-    cells = {cell for row in records.grid.head[records.start :] for cell in row[skipped:]}
+    head = records.grid.head
+    rows = [row for row in head[records.start :] if row != head[records.top] or _are_marks(row)]
+    cells = {cell for row in rows for cell in row[skipped:]}
     return bool(cells - {"", *MARKERS}) and (_are_marks(cells, marks) or cells <= {"", "x", "X"})
 
 
-def starts_with_header(head: Sequence[Sequence[str]]) -> bool:
-    return not _are_marks(head[0]) or len(set(head[0])) == len(head[0])
+def starts_with_header(records: Records) -> bool:
+    cells = records.written
+    return not _are_marks(cells) or len(set(cells)) == len(cells)
 
 
 def _are_marks(cells: Iterable[str], marks: Sequence[str] = ()) -> bool:

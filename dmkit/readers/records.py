@@ -12,6 +12,7 @@ import polars as pl
 from dmkit.model.contract import Context
 from dmkit.model.errors import DataError, unknown
 from dmkit.model.periods import CALENDAR
+from dmkit.readers.delimited import Delimited
 from dmkit.readers.filters import ORDERINGS, Condition, conditions
 from dmkit.readers.grids import Framed, Grid, GridReader
 from dmkit.readers.header import (
@@ -98,14 +99,15 @@ class Records:
             return frame
         context.dropped(sum(map(any, self.grid.head[: self.top])), "title lines above the header")
         context.dropped(max(self.start - self.top - 1, 0), "line of units beneath the header")
-        rows = self.grid.head[self.start :]
-        if short := next((row for row in rows if any(row) and len(row) < len(places)), None):
-            context.note(f"Some lines lack their last values, such as {listing(short, 3)}.")
         if len(places) == 1:
             return frame  # Here a blank line is a missing value.
         if all(column.has_nulls() for column in frame):
-            is_blank = pl.all_horizontal(pl.all().is_null())
-            frame = kept(context, frame, ~frame.select(is_blank).to_series(), "empty lines")
+            is_filled = (c.cast(pl.String).str.strip_chars().ne("").fill_null(False) for c in cells)
+            keep = pl.select(pl.any_horizontal(is_filled)).to_series()
+            frame, cells = kept(context, frame, keep, "empty lines"), [c.filter(keep) for c in cells]
+        if isinstance(self.grid, Delimited) and self.names[-1] in wanted:
+            if self.grid.has_short_lines(cells[wanted.index(self.names[-1])].null_count()):
+                context.note("Some lines lack their last values. Those are read as missing.")
         if self.has_header and all(c.dtype == pl.Enum and c.name in categories(c) for c in frame):
             is_header = pl.all_horizontal(is_among(column, [column.name]) for column in frame)
             frame = kept(context, frame, ~pl.select(is_header).to_series(), "repeated headers")
@@ -245,7 +247,8 @@ class RecordReader(GridReader):
         wanted = pl.Series(column.name, values, pl.String)
         numbers = wanted.cast(pl.Float64, strict=False)
         if sign in ORDERINGS and numbers.has_nulls():
-            return ORDERINGS[sign](times(column, self.time_format), self._time(wanted))
+            moment = self._time(wanted)
+            return ORDERINGS[sign](times(column, self.time_format), moment)
         if sign in ORDERINGS:
             return ORDERINGS[sign](self.numbers(context, records, column), numbers[0])
         column = as_nominal(column)

@@ -32,7 +32,7 @@ class Itemize:
         cuts = {
             column.name: given.get(column.name) or quantile_cuts(column, self.bins).tolist()
             for column in frame
-            if column.dtype.is_numeric()
+            if column.dtype.is_numeric() or column.name in given
         }
         if cuts.keys() - given.keys():
             ends = (Item(name, upper=cut) for name in sorted(cuts) for cut in cuts[name])
