@@ -75,7 +75,7 @@ class ReadBaskets(GridReader):
             rows, items = rows[items.is_not_null().to_numpy()], items.drop_nulls()
             lengths = np.bincount(rows, minlength=len(lengths))
         if not keeps_empty and not lengths.all():
-            context.dropped(np.count_nonzero(lengths == 0), "lines with no item")
+            context.dropped(int((lengths == 0).sum()), "lines with no item")
             lengths = lengths[lengths > 0]
             rows = np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)
         return grouped(context, rows, len(lengths), items)

@@ -21,7 +21,7 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 _PIECE = 2**26
 _CHECKED_PIECE = 2**16
 _GUESSED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_DAMAGE = (
+_DAMAGE: tuple[Any, ...] = (
     OSError,
     EOFError,
     RuntimeError,

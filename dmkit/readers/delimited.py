@@ -140,7 +140,7 @@ def _unwrapped(content: bytes) -> bytes:
 
 
 def _are_quoted_lines(content: bytes) -> bool:
-    """Whether each line is one cell, and most of them lists, as when a spreadsheet saved them so."""
+    """Whether each line is one cell and most are lists, as a spreadsheet may save them."""
     lists = len(re.findall(rb'(?m)^"[^"\n]*,[^ "\n][^"\n]*"$', content))
     others = re.search(rb'(?m)^(?!"[^"\n]*"$)[^",;\t\n]*[",;\t]', content)
     return not others and 2 * lists > content.count(b"\n")

@@ -57,9 +57,9 @@ def _condition(written: str, names: Sequence[str]) -> Condition:
     for match in signs:
         if column := matching(names, _unquoted(written[: match.start()])):
             sign, rest = match[0].strip(), written[match.end() :].strip()
-            if alternative := re.search(r"(?i) or ([^<>=~!]{1,200})[<>=~!]", rest):
-                if matching(names, alternative[1].strip()):
-                    raise TaskError("A filter has no 'or'. List values as Country in (A, B).")
+            alternative = re.search(r"(?i) or ([^<>=~!]{1,200})[<>=~!]", rest)
+            if alternative and matching(names, alternative[1].strip()):
+                raise TaskError("A filter has no 'or'. List values as Country in (A, B).")
             listed = _LISTED.findall(rest[1:].removesuffix(")")) if "in" in sign else [rest]
             return Condition(column, _SYNONYMS.get(sign, sign), tuple(map(_unquoted, listed)))
     raise TaskError(unknown("column", written[: signs[0].start()].strip(), names))

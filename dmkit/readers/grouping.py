@@ -21,7 +21,7 @@ def grouped(
     """`size` baskets, where `rows[i]` holds `cells[i]`: an Enum with no null and none unused."""
     texts = categories(cells)
     shift = len(texts).bit_length()
-    pairs = rows.astype(np.uint32 if size << shift < 2**32 else np.uint64)
+    pairs: np.ndarray = rows.astype(np.uint32 if size << shift < 2**32 else np.uint64)
     pairs <<= shift
     pairs |= cells.to_physical().to_numpy()
     pairs.sort()
@@ -42,5 +42,5 @@ def grouped(
     return Baskets.of(Items.tokens(texts, labels), pairs & ((1 << shift) - 1), offsets, about)
 
 
-def _counted(amount: int, noun: str) -> str:
+def _counted(amount: int | np.integer, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

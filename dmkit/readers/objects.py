@@ -79,7 +79,9 @@ def series(cells: Any) -> pl.Series:
     if hasattr(getattr(cells, "dtype", None), "fill_value"):
         cells = np.asarray(cells)  # A sparse column of pandas.
     if str(getattr(cells, "dtype", "")) == "category":
-        names = pl.Series([_as_text(each) for each in cells.dtype.categories] + [None], dtype=pl.String)
+        names = pl.Series(
+            [_as_text(each) for each in cells.dtype.categories] + [None], dtype=pl.String
+        )
         return names.gather(cells.array.codes.astype(np.int64)).cast(pl.Categorical)
     with suppress(*_MIXED_TYPES, ImportError):
         if (column := pl.Series(cells)).dtype != pl.Object:

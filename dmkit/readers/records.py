@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from itertools import repeat
 
@@ -104,10 +106,13 @@ class Records:
         if all(column.has_nulls() for column in frame):
             is_filled = (c.cast(pl.String).str.strip_chars().ne("").fill_null(False) for c in cells)
             keep = pl.select(pl.any_horizontal(is_filled)).to_series()
-            frame, cells = kept(context, frame, keep, "empty lines"), [c.filter(keep) for c in cells]
-        if isinstance(self.grid, Delimited) and self.names[-1] in wanted:
-            if self.grid.has_short_lines(cells[wanted.index(self.names[-1])].null_count()):
-                context.note("Some lines lack their last values. Those are read as missing.")
+            frame, cells = (
+                kept(context, frame, keep, "empty lines"),
+                [c.filter(keep) for c in cells],
+            )
+        nulls = cells[wanted.index(self.names[-1])].null_count() if self.names[-1] in wanted else 0
+        if isinstance(self.grid, Delimited) and self.grid.has_short_lines(nulls):
+            context.note("Some lines lack their last values. Those are read as missing.")
         if self.has_header and all(c.dtype == pl.Enum and c.name in categories(c) for c in frame):
             is_header = pl.all_horizontal(is_among(column, [column.name]) for column in frame)
             frame = kept(context, frame, ~pl.select(is_header).to_series(), "repeated headers")
@@ -264,15 +269,15 @@ class RecordReader(GridReader):
                     context.note(unknown(f"value of {column.name}", value, texts))
         return spread(found != sign.startswith("!"), column)
 
-    def _time(self, written: pl.Series) -> object:
+    def _time(self, written: pl.Series) -> datetime:
         is_iso = written.str.contains(r"^\d{4}-").all()
-        try:
-            return times(written, None if is_iso else self.time_format)[0]
-        except DataError:
-            raise DataError(
-                f"The filter on {written.name} compares with {written[0][:80]!r}, which is neither "
-                "a number such as 2.5 nor a time such as 2024-06-30."
-            ) from None
+        with suppress(DataError):
+            if moment := times(written, None if is_iso else self.time_format)[0]:
+                return moment
+        raise DataError(
+            f"The filter on {written.name} compares with {written[0][:80]!r}, which is neither "
+            "a number such as 2.5 nor a time such as 2024-06-30."
+        )
 
 
 def optional_column(records: Records, name: str) -> str | None:

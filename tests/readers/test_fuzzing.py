@@ -79,7 +79,9 @@ def test_filters(column, sign, rest):
 
 
 @thorough
-@given(texts("%Y", "%d", "%m", "%H", "%s", "%z", "%Z", "%", "%.f", "-", "days", "%Q"), texts("2024"))
+@given(
+    texts("%Y", "%d", "%m", "%H", "%s", "%z", "%Z", "%", "%.f", "-", "days", "%Q"), texts("2024")
+)
 def test_time_formats(pattern, written):
     tried(dmkit.read_table, {"t": [written], "x": [1]}, time="t", time_format=pattern)
 

@@ -77,7 +77,9 @@ def test_which_columns_are_nominal(saved):
     ],
 )
 def test_numbers(saved, delimiter, cells):
-    text = "".join(f"{cell}{delimiter}{i and 'a' or 'y'}\n" for i, cell in enumerate(["x", *cells]))
+    text = "".join(
+        f"{cell}{delimiter}{(i and 'a') or 'y'}\n" for i, cell in enumerate(["x", *cells])
+    )
     assert columns(dmkit.read_table(saved(text)))["x"] == [1234.5, -2, 0.25]
 
 
