@@ -70,5 +70,6 @@ def test_the_example_data_is_what_its_script_makes(examples, tmp_path, monkeypat
     monkeypatch.setattr(sys, "argv", ["make_data.py", str(tmp_path)])
     runpy.run_path(str(examples / "make_data.py"), run_name="__main__")
     made = sorted(tmp_path.iterdir())
-    assert [layout(path) for path in made] == ["baskets", "table", "log", "table"]
+    layouts = [layout(tmp_path / f"{name}.csv") for name in ("baskets", "clinic", "shop")]
+    assert layouts == ["baskets", "table", "log"]
     assert all(path.read_bytes() == (examples / path.name).read_bytes() for path in made)
