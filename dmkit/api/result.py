@@ -1,6 +1,8 @@
 """A finished run, as Python users see it."""
 
 import os
+from contextlib import suppress
+from dataclasses import replace
 from collections.abc import Iterable, Mapping, Set, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,7 @@ from dmkit.engine.workers import Threads
 from dmkit.model.datasets import Baskets, Dataset
 from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
+from dmkit.model.errors import DataError, TaskError
 from dmkit.model.record import Record
 from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
@@ -23,6 +26,10 @@ from dmkit.report.ranking import best
 
 if TYPE_CHECKING:
     import rdflib
+
+    from dmkit.api.explaining import Explanation
+    from dmkit.api.replaying import Replay
+    from dmkit.report.differences import Difference
 
 
 class Run:
@@ -98,11 +105,20 @@ class Run:
         """The leading patterns: by the algorithm's measure, unless they are in order already."""
         return best(self.record, self.catalog, size)
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Write a file in the format that its extension names. A failure leaves no part of it."""
+    def write(self, path: str | os.PathLike[str], *, with_data: bool = False) -> None:
+        """Write a file in the format that its extension names. A failure leaves no part of it.
+
+        A .zip is an RO-Crate, which `with_data` also holds the encoded data.
+        """
         from dmkit.export.files import write
 
-        write(self.record, self.catalog, path)
+        write(self.record, self.catalog, path, with_data)
+
+    def send(self, url: str, graph: str | None = None) -> str:
+        """Add the run to a graph of a Graph Store Protocol server, and return the address."""
+        from dmkit.export.graph_store import send
+
+        return send(self.record, self.catalog, url, graph)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
         """The pictures that suit the patterns, as a matplotlib Figure.
@@ -134,15 +150,46 @@ class Run:
 
     def evaluate(self, data: Any) -> "Run":
         """The same patterns, counted on other data, as a new run."""
-        data = data.record if isinstance(data, Run) else data
-        task = Task(algorithm="recount", inputs={"data": self.record, NEW_DATA: data})
-        return Run(Dispatcher(self.catalog, Threads()).record(task))
+        return self._on("recount", data)
+
+    def apply(self, data: Any) -> "Run":
+        """As `evaluate`, but a classifier is also applied to rows whose class is not known."""
+        try:
+            return self.evaluate(data)
+        except DataError:
+            if not self.can("predict"):
+                raise
+        return self._on("classify", data)
+
+    def why(self, pattern: str) -> "Explanation":
+        """A pattern's figures in this run, or its counts and the threshold that it missed."""
+        from dmkit.api.explaining import explain
+
+        return explain(self, pattern)
+
+    def rows(self, pattern: str, exceptions: bool = False) -> pl.DataFrame:
+        """The rows of the data that hold a pattern, or as `exceptions` only its antecedent."""
+        from dmkit.api.explaining import rows
+
+        return rows(self, pattern, exceptions)
+
+    def replay(self, data: Any = None, threads: int | None = None) -> "Replay":
+        """Run again from the record. `data` is what it read, or a tuple if it read several."""
+        from dmkit.api.replaying import replay
+
+        return replay(self, data, threads)
+
+    def diff(self, other: "Run") -> "Difference":
+        """How another run differs from this one."""
+        from dmkit.report.differences import Difference
+
+        return Difference(self.record, other.record)
 
     def predict(self, table: Any) -> pl.DataFrame:
         """A classifier's class for each row, with probabilities and the rules that fired."""
         if not isinstance(table, Dataset):
             table = Dispatcher(self.catalog, Threads()).read_like(self.record.step, table).value
-        return self._operation("predict")(self.record, table)
+        return self.operation("predict")(self.record, table)
 
     def recommend(
         self, basket: Any, *, top: int | None = None, quality: str = "confidence"
@@ -152,7 +199,7 @@ class Run:
         A basket is a list of items. Many are a list of such lists, a data set, a frame or a file,
         and the column `basket` then has the position of each.
         """
-        operation = self._operation("recommend")
+        operation = self.operation("recommend")
         options = checked(self.catalog, {"top": top, "quality": quality})
         measure = find("measure", options.get("quality"), self.catalog.measures)
         if isinstance(basket, str) and basket in self.record.patterns.items.texts:
@@ -176,7 +223,13 @@ class Run:
         )
         return dispatcher.produce(reading).value
 
-    def _operation(self, name: str) -> Any:
+    def can(self, name: str) -> bool:
+        with suppress(TaskError):
+            return bool(self.operation(name))
+        return False
+
+    def operation(self, name: str) -> Any:
+        """The function of the most specific dm:Operation of this name."""
         algorithms = (step.algorithm_iri for step in self.record.step.makers())
         return self.catalog.operation(name, self.record.pattern_type, algorithms)
 
@@ -188,3 +241,8 @@ def _is_one_row(value: Any) -> bool:
         return False
     cells = value.values() if isinstance(value, Mapping) else value
     return all(isinstance(cell, str) or not isinstance(cell, Iterable) for cell in cells)
+
+    def _on(self, algorithm: str, data: Any) -> "Run":
+        task = Task(algorithm=algorithm, inputs={"data": self.record, NEW_DATA: data})
+        record = Dispatcher(self.catalog, Threads()).record(task)
+        return Run(replace(record, borrowed=self.record.borrowed))
