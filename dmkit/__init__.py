@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         read_sequences,
         read_table,
     )
+    from dmkit.api.replaying import load
     from dmkit.api.reporting import write_report
     from dmkit.api.result import Run
     from dmkit.api.running import run
@@ -47,6 +48,7 @@ _HOMES = {
     "Table": "model.datasets",
     "Workflow": "api.planning",
     "export_ontology": "api.exporting",
+    "load": "api.replaying",
     "ontology": "api.objects",
     "pddl_problem": "api.planning",
     "plan": "api.planning",
@@ -80,6 +82,7 @@ __all__ = [
     "Workflow",
     "__version__",
     "export_ontology",
+    "load",
     "mine",
     "ontology",
     "pddl_problem",
