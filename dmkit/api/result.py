@@ -1,9 +1,9 @@
 """A finished run, as Python users see it."""
 
 import os
+from collections.abc import Iterable, Mapping, Set, Sized
 from contextlib import suppress
 from dataclasses import replace
-from collections.abc import Iterable, Mapping, Set, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +16,9 @@ from dmkit.catalog.validation import checked
 from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.workers import Threads
 from dmkit.model.datasets import Baskets, Dataset
+from dmkit.model.errors import DataError, TaskError
 from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
-from dmkit.model.errors import DataError, TaskError
 from dmkit.model.record import Record
 from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
