@@ -47,12 +47,17 @@ class Found(NamedTuple):
     lengths: np.ndarray
     columns: dict[str, np.ndarray]
 
+    def filter(self, kept: np.ndarray) -> "Found":
+        columns = {name: values[kept] for name, values in self.columns.items()}
+        return Found(self.codes[np.repeat(kept, self.lengths)], self.lengths[kept], columns)
+
 
 class Searched(NamedTuple):
-    """What was found for one class, and the rows that it covers."""
+    """What is kept for one class, the rows that it covers, and how many the search found."""
 
     found: Found
     covered: np.ndarray
+    size: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +74,7 @@ class SubgroupDiscovery(ABC):
     max_cuts: int
     g: Decimal
     level: Decimal
+    alpha: Decimal | None
     holdout: Decimal | None
 
     @abstractmethod
@@ -82,7 +88,11 @@ class SubgroupDiscovery(ABC):
         searched = self.search(context, target, conditions)
         found = [each.found for each in searched]
         lengths = np.concatenate([each.lengths for each in found])
-        context.check_budget(len(lengths), "Lower top or max_length.")
+        sizes = [each.size for each in searched]
+        context.check_budget(sum(sizes), "Lower top or max_length.")
+        if self.top in sizes:
+            context.bound_reached(f"Stopped at {self.top:,} subgroups of a class (top).")
+        context.dropped(sum(sizes) - len(lengths), "subgroups whose adjusted_p exceeds alpha")
         labels = np.repeat(target.wanted, [len(each.lengths) for each in found])
         codes = np.concatenate([each.codes for each in found])
         items, sides = conditions.rules(codes, offsets_of(lengths), target.classes, labels)
@@ -90,18 +100,13 @@ class SubgroupDiscovery(ABC):
             name: np.concatenate([f.columns[name] for f in found]) for name in found[0].columns
         }
         columns["consequent_count"] = target.sizes[labels]
-        hits, sizes = columns["count"], columns["antecedent_count"]
-        lower, upper = wilson_interval(hits, sizes, self.level)
-        p_values = fisher_greater(hits, sizes, target.sizes[labels], len(target))
-        longest = self.longest(conditions)
-        candidates = conditions.descriptions(lengths.max(initial=0)) * len(target.wanted)
-        columns |= {"confidence_lower": lower, "confidence_upper": upper}
-        columns["adjusted_p"] = layered(p_values, candidates[lengths], longest)
+        interval = wilson_interval(columns["count"], columns["antecedent_count"], self.level)
+        columns["confidence_lower"], columns["confidence_upper"] = interval
         if held_out is not None:
             rows = ItemRows(held_out.table, items, context)
             columns |= _rescored(context.measure("wracc"), rows, sides, held_out.sizes[labels])
         _evaluate(context, target, searched)
-        if not len(lengths):
+        if not any(sizes):
             context.note(_hint(conditions))
         frame = pl.DataFrame(sides | columns, nan_to_null=True)
         return Patterns(items, frame, len(target), {"target": self.target})
@@ -117,14 +122,21 @@ class SubgroupDiscovery(ABC):
     def solve(
         self, search: Callable[[Problem], Found], target: Target, conditions: Conditions, label: int
     ) -> Searched:
-        """Call `search` with the `Problem` of one class."""
+        """Call `search` with the `Problem` of one class, and test what it finds."""
         sets, grid, starts = conditions.row_sets(target.labels != label, 2)
         positives, rows = int(target.sizes[label]), len(target)
         least, longest = self.least_positives(positives, rows), self.longest(conditions)
-        found = search(Problem(sets, grid, int(starts[1]), positives, rows, least, longest))
+        problem = Problem(sets, grid, int(starts[1]), positives, rows, least, longest)
+        found = search(problem)
+        size = len(found.lengths)
+        p_values = fisher_greater(found.columns["count"], found.columns["antecedent_count"], positives, rows)
+        candidates = conditions.descriptions(found.lengths.max(initial=0)) * len(target.wanted)
+        found.columns["adjusted_p"] = layered(p_values, candidates[found.lengths], longest)
+        if self.alpha is not None:
+            found = found.filter(found.columns["adjusted_p"] <= float(self.alpha))
         union = np.zeros(sets.shape[1], np.uint64)
         unite(sets, found.codes, offsets_of(found.lengths), union)
-        return Searched(found, grid[-1][as_booleans(union, 64 * len(union))])
+        return Searched(found, grid[-1][as_booleans(union, 64 * len(union))], size)
 
     def _split(self, context: Context, target: Target) -> tuple[Target, Target | None]:
         if self.holdout is None:
@@ -167,7 +179,7 @@ def roc_area(hits: np.ndarray, misses: np.ndarray, positives: int, negatives: in
 def _evaluate(context: Context, target: Target, searched: list[Searched]) -> None:
     """Where there are several classes of interest, each counts by its size."""
     reached, area, covered = 0, 0.0, np.zeros(len(target), bool)
-    for label, (found, rows) in zip(target.wanted, searched, strict=True):
+    for label, (found, rows, _) in zip(target.wanted, searched, strict=True):
         hits, positives = found.columns["count"], int(target.sizes[label])
         covered[rows] = True
         reached += int(np.count_nonzero(target.labels[rows] == label))

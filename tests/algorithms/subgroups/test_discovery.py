@@ -1,7 +1,7 @@
 """What all three searches share: targets, conditions, figures and honesty."""
 
 import math
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import polars as pl
@@ -116,6 +116,15 @@ def test_coverage_and_roc_area(clinic, mine):
     )
 
 
+def test_alpha_keeps_the_significant_subgroups_and_evaluates_those_alone(clinic):
+    every = dmkit.mine.cn2_sd(clinic, target="diagnosis=ill", top=20)
+    run = dmkit.mine.cn2_sd(clinic, target="diagnosis=ill", top=20, alpha=0.05)
+    passed = every.to_polars()["adjusted_p"] <= 0.05
+    assert listed(run) == list(compress(listed(every), passed))
+    assert f"Dropped {(~passed).sum()} subgroups whose adjusted_p exceeds alpha." in run.notes
+    assert run.evaluations["coverage"] < every.evaluations["coverage"]
+
+
 @each_method
 def test_holdout_rows_are_scored_and_not_searched(clinic, mine):
     run = mine(clinic, target="diagnosis=ill", holdout=0.25, top=4)
@@ -179,7 +188,7 @@ def test_only_the_commonest_values_of_a_column_are_tried():
     frame = pl.DataFrame({"code": codes, "y": [str(code in ("v999", "v998")) for code in codes]})
     run = dmkit.mine.top_subgroups(frame, target="y=True", max_length=1, top=2, negations=True)
     assert listed(run) == [(("code=v999",), 8, 8), (("code!=v0",), 11, len(codes) - 4)]
-    assert "only the 1,000 commonest" in run.notes[-1]
+    assert any("only the 1,000 commonest" in note for note in run.notes)
 
 
 TRICKY = pl.DataFrame(
@@ -205,6 +214,7 @@ TRICKY = pl.DataFrame(
         ("a=>5", {"a=>5"}),
         ("a=b=d", {"a=b=d"}),
         ("g = a", {"g=a"}),
+        ("g=A", {"g=a"}),
         ("^.*$=v", {"^.*$=v"}),
     ],
 )
