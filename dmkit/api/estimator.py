@@ -51,6 +51,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         table = self._table(X, reset=True)
+        if len(self.classes_) < 2:
+            raise ValueError("y has only one class.")
         while name in table.frame.columns:
             name += "_"
         names = pl.Series(name, [str(each) for each in self.classes_])

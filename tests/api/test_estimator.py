@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
 
 import dmkit
 from dmkit.api.estimator import RuleClassifier
@@ -24,6 +25,12 @@ def test_a_mixed_frame_gives_the_rules_and_predictions_of_the_run(examples, read
     assert list(pickle.loads(pickle.dumps(model)).predict(features)) == list(
         run.predict(frame)["prediction"]
     )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_the_checks_of_scikit_learn_pass():
+    results = check_estimator(RuleClassifier(), on_fail=None)
+    assert [each["check_name"] for each in results if each["status"] == "failed"] == []
 
 
 def test_a_grid_search_over_a_pipeline():

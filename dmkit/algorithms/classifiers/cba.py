@@ -61,10 +61,11 @@ class Cba:
 
     def _learn(self, context: Context, target: Target, tells: bool = False) -> tuple[Patterns, int]:
         """The classifier, and how many training rows it gets wrong."""
-        numeric = partial(_intervals, labels=target.labels)
+        least = frequent_count(self.min_support, self.min_count, len(target))
+        numeric = partial(_intervals, labels=target.labels, min_count=least)
         conditions = Conditions.of(target, numeric, context=context if tells else None)
         longest = max(min((self.max_length or 2**62) - 1, len(conditions.choices)), 1)
-        job = partial(self._kept, longest, context.max_patterns, context.stop)
+        job = partial(self._kept, longest, least, context.max_patterns, context.stop)
         (kept,) = context.map(job, [conditions.row_sets(target.labels, len(target.classes))])
         context.check_budget(kept.candidates, "Raise min_support, or lower max_length.")
 
@@ -85,9 +86,10 @@ class Cba:
         classifier = Ballot("first", target.names, votes, rest).on(items, sides, target)
         return classifier, int(errors.min() if size else len(target) - rest.max())
 
-    def _kept(self, longest: int, budget: int, stop: np.ndarray, row_sets: RowSets) -> _Kept:
+    def _kept(
+        self, longest: int, least: int, budget: int, stop: np.ndarray, row_sets: RowSets
+    ) -> _Kept:
         sets, starts, rows = row_sets.sets, row_sets.starts, len(row_sets.grid[0])
-        least = frequent_count(self.min_support, self.min_count, rows)
         confident = least_counts(self.min_confidence, rows)
         codes, rules, candidates = find_class_rules(
             sets, starts, longest, least, confident, budget, stop
@@ -102,10 +104,11 @@ class Cba:
         return _Kept(antecedents, labels[kept[:, 0]], kept[:, 1::2], kept[:, 2::2], candidates)
 
 
-def _intervals(column: pl.Series, labels: np.ndarray) -> Attribute:
+def _intervals(column: pl.Series, labels: np.ndarray, min_count: int) -> Attribute:
+    """Large data may have thousands of intervals, but few that are frequent."""
     name, values = column.name, column.to_numpy()
     cuts = entropy_cuts(values, labels)
-    ends = [None, *cuts.tolist(), None]
-    cells = range(len(cuts) + 1 if len(cuts) else 0)
-    conditions = [(Item(name, lower=ends[i], upper=ends[i + 1]), i, i) for i in cells]
-    return Attribute(cells_between(cuts, values), len(cuts) + 1, conditions)
+    cells, ends = cells_between(cuts, values), [None, *cuts.tolist(), None]
+    frequent = np.flatnonzero(np.bincount(cells + 1)[1:] >= min_count).tolist() if len(cuts) else []
+    conditions = [(Item(name, lower=ends[i], upper=ends[i + 1]), i, i) for i in frequent]
+    return Attribute(cells, len(cuts) + 1, conditions)

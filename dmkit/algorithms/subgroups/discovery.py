@@ -129,7 +129,9 @@ class SubgroupDiscovery(ABC):
         problem = Problem(sets, grid, int(starts[1]), positives, rows, least, longest)
         found = search(problem)
         size = len(found.lengths)
-        p_values = fisher_greater(found.columns["count"], found.columns["antecedent_count"], positives, rows)
+        p_values = fisher_greater(
+            found.columns["count"], found.columns["antecedent_count"], positives, rows
+        )
         candidates = conditions.descriptions(found.lengths.max(initial=0)) * len(target.wanted)
         found.columns["adjusted_p"] = layered(p_values, candidates[found.lengths], longest)
         if self.alpha is not None:

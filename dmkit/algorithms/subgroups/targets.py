@@ -117,7 +117,9 @@ def _place(name: str, operand: str, values: list[str]) -> int:
     for spelling in (operand, operand.strip()):
         if spelling in values:
             return values.index(spelling)
-    same = pl.Series(values, dtype=pl.String).cast(pl.Float64, strict=False) == _number(operand)
+    texts = pl.Series(values, dtype=pl.String)
+    same = texts.str.to_lowercase() == operand.strip().lower()
+    same |= texts.cast(pl.Float64, strict=False) == _number(operand)
     if same.sum() == 1:
         return int(same.arg_true()[0])
     listed = ", ".join(values[:_VALUES_LISTED]) + (", ..." if len(values) > _VALUES_LISTED else "")
