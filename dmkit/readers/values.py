@@ -14,7 +14,6 @@ from dmkit.model.errors import DataError
 MARKERS = ("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "–", "—", "--", ".")
 """What people write for a value that they lack, in lower case."""
 
-_PROBED_ROWS, _FEW_RUNS = 10_000, 2_500
 _INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 _SPREADSHEET_ERROR = r"^#(N/A|NV|VALUE!|DIV/0!|REF!|NUM!|NAME\?|NULL!)$"
 
@@ -30,21 +29,6 @@ def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     """An Enum of the tidied values in use, ascending. Blank and `missing` values are null."""
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
         raise DataError(f"Column {column.name!r} holds {column.dtype}, not single values.")
-    if len(column) > _PROBED_ROWS and _starts_run(column.head(_PROBED_ROWS)).sum() < _FEW_RUNS:
-        # The lines of an invoice repeat its number, time and customer: one of each is enough.
-        starts = np.flatnonzero(_starts_run(column).to_numpy())
-        runs = np.repeat(
-            np.arange(len(starts), dtype=np.uint32), np.diff(starts, append=len(column))
-        )
-        return _encoded(column.gather(starts), missing).gather(runs)
-    return _encoded(column, missing)
-
-
-def _starts_run(column: pl.Series) -> pl.Series:
-    return column.ne_missing(column.shift()).rechunk().scatter(0, True)
-
-
-def _encoded(column: pl.Series, missing: Collection[str]) -> pl.Series:
     distinct, codes = _factorized(column)
     texts = tidied(distinct)
     kept = texts.filter(~texts.is_in(["", *missing])).unique().sort()

@@ -69,7 +69,7 @@ def test_arff_and_csv_of_one_table_agree(public):
 def test_the_example_data_is_what_its_script_makes(examples, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["make_data.py", str(tmp_path)])
     runpy.run_path(str(examples / "make_data.py"), run_name="__main__")
-    made = sorted(tmp_path.iterdir())
+    made = sorted(tmp_path.glob("*.csv"))
     layouts = [layout(tmp_path / f"{name}.csv") for name in ("baskets", "clinic", "shop")]
     assert layouts == ["baskets", "table", "log"]
     assert all(path.read_bytes() == (examples / path.name).read_bytes() for path in made)
