@@ -11,6 +11,7 @@ from dmkit.model.errors import OntologyError
 from dmkit.model.vocabulary import DM, OWL, RDF, XSD
 
 _TYPE = NamedNode(RDF + "type")
+_INFINITIES = [Literal(text, datatype=NamedNode(XSD + "double")) for text in ("INF", "-INF")]
 
 
 def objects(triples: Iterable[Triple]) -> Any:
@@ -55,6 +56,9 @@ def _harmless(triples: list[Triple]) -> list[Triple]:
     def is_kept(triple: Triple) -> bool:
         subject, predicate, value = triple
         if isinstance(value, Literal) and value.datatype.value == XSD + "date":
+            return False
+        # owlready2 would hand HermiT an infinite measure as the malformed "inf".
+        if value in _INFINITIES:
             return False
         if subject in headers or (
             subject in puns and value == NamedNode(OWL + "AnnotationProperty")

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from dmkit.algorithms.itemsets.eclat import frequent_itemsets
+from dmkit.algorithms.itemsets.miner import REMEDY
 from dmkit.algorithms.itemsets.tree import ItemsetTree
 from dmkit.algorithms.itemsets.workable import workable_count
 from dmkit.model.contract import Context
@@ -70,11 +71,12 @@ class PeriodSearch:
         min_support, min_count = self.min_support, self.min_count
         if min_support is None and min_count is None:
             min_support, min_count = self._workable(context, periods, most)
-        counts = (frequent_count(min_support, min_count, len(part)) for part in periods.parts)
-        return [
-            frequent_itemsets(context, part, count, self.max_length)
-            for part, count in zip(periods.parts, counts, strict=True)
-        ]
+        trees = []
+        for part in periods.parts:
+            count = frequent_count(min_support, min_count, len(part))
+            trees.append(frequent_itemsets(context, part, count, self.max_length))
+            context.check_budget(sum(map(len, trees)), REMEDY)
+        return trees
 
     def _workable(
         self, context: Context, periods: Periods[Baskets], most: int

@@ -93,3 +93,8 @@ def test_an_empty_result_has_its_columns_and_a_hint():
     run = dmkit.mine.trends(log([[["p"], ["q"]]] * 2), min_support=1)
     assert {"items", "trend", "supports", "growth"} <= set(run.to_polars().columns)
     assert "Lower min_support" in run.notes[-1]
+
+
+def test_the_budget_counts_the_itemsets_of_all_periods():
+    with pytest.raises(dmkit.BudgetError, match="min_support"):
+        dmkit.mine.trends(log([[list("abcdef")]] * 3), min_count=1, max_patterns=100)
