@@ -52,8 +52,8 @@ def load(path: str | os.PathLike[str], data: Any = None) -> Run:
 
 def load_all(path: str | os.PathLike[str], data: Any = None) -> list[Run]:
     from dmkit.export.crate import read_crate
+    from dmkit.graphs.parsing import read_rdf
     from dmkit.rdf.importing import read_records
-    from dmkit.rdf.parsing import read_rdf
 
     path = Path(path).expanduser()
     if path.suffix.lower() in (".csv", ".parquet", ".json", ".pmml", ".html"):

@@ -233,6 +233,11 @@ class Run:
         algorithms = (step.algorithm_iri for step in self.record.step.makers())
         return self.catalog.operation(name, self.record.pattern_type, algorithms)
 
+    def _on(self, algorithm: str, data: Any) -> "Run":
+        task = Task(algorithm=algorithm, inputs={"data": self.record, NEW_DATA: data})
+        record = Dispatcher(self.catalog, Threads()).record(task)
+        return Run(replace(record, borrowed=self.record.borrowed))
+
 
 def _is_one_row(value: Any) -> bool:
     """Whether something holds plain values alone: the items of a basket, or a row by column."""
@@ -241,8 +246,3 @@ def _is_one_row(value: Any) -> bool:
         return False
     cells = value.values() if isinstance(value, Mapping) else value
     return all(isinstance(cell, str) or not isinstance(cell, Iterable) for cell in cells)
-
-    def _on(self, algorithm: str, data: Any) -> "Run":
-        task = Task(algorithm=algorithm, inputs={"data": self.record, NEW_DATA: data})
-        record = Dispatcher(self.catalog, Threads()).record(task)
-        return Run(replace(record, borrowed=self.record.borrowed))
