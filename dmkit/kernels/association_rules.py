@@ -1,5 +1,7 @@
 """Splits the itemsets of a prefix tree into rules."""
 
+from typing import Any
+
 import numpy as np
 
 from dmkit.kernels.compiler import kernel
@@ -38,7 +40,7 @@ def split(
     positions = np.empty(DEEPEST, np.int64)
     size = 0
     for node in range(first, last):
-        length = np.int64(lengths[node])
+        length: Any = np.int64(lengths[node])
         path[length - 1] = ranks[node]
         if stop[0]:
             break

@@ -77,7 +77,7 @@ def search(
     stop: np.ndarray,
     stack: Stack,
     nodes: Nodes,
-) -> int:
+) -> np.int64 | int:
     """Write the branches of the ranks `first:last`. Returns their size, FULL or CRAMPED."""
     size = np.int64(0)
     for rank in range(first, last):

@@ -47,7 +47,7 @@ def child(lookup: Lookup, node: int, rank: int) -> int:
 
 
 @inlined
-def find(lookup: Lookup, codes: np.ndarray) -> int:
+def find(lookup: Lookup, codes: np.ndarray) -> np.int64:
     """The node of the itemset with these distinct codes, in any order, or ABSENT."""
     node, above = np.int64(ROOT), np.int64(len(lookup.rank_of) + 1)
     for _ in range(len(codes)):
@@ -97,7 +97,7 @@ def spell(
 
     `path` has LANES codes for each length, at first the greatest. `codes` has LANES to spare.
     """
-    filled = offsets[0] = 0
+    filled = offsets[0] = np.int64(0)
     for node in range(len(ranks)):
         length = np.int64(lengths[node])
         insert_sorted(path, (length - 1) * LANES, code_of[np.uint32(ranks[node])])

@@ -19,7 +19,8 @@ LANES = 32
 _WORDS = ir.VectorType(ir.IntType(64), BLOCK // 2)
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Any) -> Any:
+def _pointer(context: Any, builder: Any, kind: Any, place: Any, vector: Any) -> Any:
+    array, start = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
@@ -45,7 +46,7 @@ def intersect(typing: Any, words: Any, left: Any, right: Any, both: Any, width: 
         total = cgutils.alloca_once_value(builder, _WORDS(None))
         with cgutils.for_range_slice(builder, stop.type(0), stop, stop.type(BLOCK)) as (word, _):
             first, second, target = (
-                _pointer(context, builder, words, array, builder.add(start, word), _WORDS)
+                _pointer(context, builder, words, (array, builder.add(start, word)), _WORDS)
                 for start in starts
             )
             common = builder.and_(builder.load(first, align=1), builder.load(second, align=1))
@@ -63,8 +64,8 @@ def copy_lanes(typing: Any, source: Any, start: Any, target: Any, position: Any)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = _lanes(context, source)
-        values = builder.load(_pointer(context, builder, source, *arguments[:2], vector), align=1)
-        builder.store(values, _pointer(context, builder, target, *arguments[2:], vector), align=1)
+        values = builder.load(_pointer(context, builder, source, arguments[:2], vector), align=1)
+        builder.store(values, _pointer(context, builder, target, arguments[2:], vector), align=1)
 
     return types.void(source, types.int64, target, types.int64), emit
 
@@ -78,7 +79,7 @@ def insert_sorted(typing: Any, array: Any, start: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector, mask = _lanes(context, array), ir.VectorType(ir.IntType(32), LANES)
-        pointer = _pointer(context, builder, array, *arguments[:2], vector)
+        pointer = _pointer(context, builder, array, arguments[:2], vector)
         old = builder.load(pointer, align=1)
         single = builder.insert_element(vector(None), arguments[2], mask.element(0))
         new = builder.shuffle_vector(single, single, mask(None))
@@ -95,7 +96,7 @@ def prefetch(typing: Any, array: Any, position: Any) -> Any:
     """Start loading an entry into the cache. A position past the end does no harm."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, flag = _pointer(context, builder, array, *arguments, ir.IntType(8)), ir.IntType(32)
+        pointer, flag = _pointer(context, builder, array, arguments, ir.IntType(8)), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [pointer, flag(0), flag(3), flag(1)])  # To read, and to keep, data.

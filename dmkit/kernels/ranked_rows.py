@@ -44,7 +44,7 @@ def rank_rows(
                 rank = np.uint32(rank_of[np.uint32(codes[position])])
                 rows.holders[ends[rank]] = row
                 ends[rank] += rank < items
-                filled += rank < items
+                filled += int(rank < items)
             rows.ranks[filled] = items
             filled += 1
         for item in range(items):

@@ -1,8 +1,8 @@
 """Gives the slots of a new level their sets of rows, as lists or as bits.
 
 While rows are lists, one scan of a prefix's rows counts all its extensions, which suits sparse
-data. The first level lists rows of the data; each later one lists copies in the arena, cut down to
-its own items. Bits number only the rows of the prefix at which they begin, so they are short and dense.
+data. The first level lists rows of the data; each later one lists copies in the arena, cut down
+to its own items. Bits number only the rows of the prefix at which they begin, so they are short.
 """
 
 from typing import Any
@@ -59,8 +59,8 @@ def bit_width(count: int) -> int:
 
 
 @inlined
-def occurrences(stack: Stack, level: Any) -> int:
-    total = 0
+def occurrences(stack: Stack, level: Any) -> np.int64:
+    total = np.int64(0)
     for i in range(level.begin, level.end):
         total += np.int64(stack.slots[i].count)
     return total

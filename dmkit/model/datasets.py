@@ -94,9 +94,15 @@ class Baskets(Dataset):
         return flatten(self.frame["items"])
 
     @cached_property
+    def narrow_arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """`arrays` without a copy of the codes, which keep the type that the frame has them in."""
+        elements, offsets = unnest(self.frame["items"])
+        return elements.to_physical().to_numpy(), offsets
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """How many baskets hold each item."""
-        return np.bincount(self.arrays[0], minlength=len(self.items))
+        return np.bincount(self.narrow_arrays[0], minlength=len(self.items))
 
 
 class Table(Dataset):

@@ -26,13 +26,15 @@ class Patterns:
     Its entry `periods` labels the positions of columns that hold a list of numbers.
 
     A function in place of the frame is called when someone first needs the columns, so a
-    compact form can pass from step to step unexpanded. It comes with its `size`.
+    compact form can pass from step to step unexpanded. It comes with its `size`. A subclass
+    passes None and overrides `frame`: one of its own methods would tie it in a cycle, and keep
+    its arrays until the garbage collector runs.
     """
 
     def __init__(
         self,
         items: Items,
-        frame: pl.DataFrame | Callable[[], pl.DataFrame],
+        frame: pl.DataFrame | Callable[[], pl.DataFrame] | None,
         rows: int,
         facts: Mapping[str, Any] | None = None,
         size: int | None = None,
@@ -48,6 +50,7 @@ class Patterns:
 
     @cached_property
     def frame(self) -> pl.DataFrame:
+        assert self._frame is not None
         return self._frame if isinstance(self._frame, pl.DataFrame) else self._frame()
 
     @property

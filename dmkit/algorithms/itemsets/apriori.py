@@ -65,8 +65,9 @@ def _next_level(
     given = search.rows, pairs, starts[0], old, starts[-1], search.thresholds[0]
 
     def attempt(first: int, last: int, room: int) -> Arrays | None:
-        ranks, counts = np.empty((2, room), np.int32)
-        new = Level(*np.empty((2, room, length), np.int32), np.empty(room, bool), ranks, counts)
+        subsets, paths = (np.empty((room, length), np.int32) for _ in range(2))
+        ranks, counts = (np.empty(room, np.int32) for _ in range(2))
+        new = Level(subsets, paths, np.empty(room, bool), ranks, counts)
         for stack in stacks(items, 2):
             unseen = np.empty((length, 2), np.int64)
             if (size := extend(*given, first, last, stop, stack, unseen, new)) != CRAMPED:

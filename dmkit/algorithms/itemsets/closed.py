@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from dmkit.algorithms.itemsets.searching import Arrays, Search, stacks, within_budget
+from dmkit.algorithms.itemsets.searching import Arrays, Search, stacks, trimmed, within_budget
 from dmkit.kernels import closed_itemsets as kernels
-from dmkit.kernels.search_stack import CRAMPED, FULL
+from dmkit.kernels.search_stack import CRAMPED
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of
 
@@ -20,15 +20,16 @@ def closed_itemsets(search: Search, kind: str) -> Patterns | None:
         itemset = np.empty(len(code_of), np.uint32)
         lengths, counts = np.empty(room, np.int32), np.empty(room, np.int32)
         for stack in stacks(len(code_of), len(code_of)):
-            codes = np.empty(max(room, len(stack.arena)) * 4 // code_of.itemsize, code_of.dtype)
+            codes = np.empty(len(stack.arena) * 4 // code_of.itemsize, code_of.dtype)
             found = kernels.Found(codes, lengths, counts)
             if (
                 size := kernels.search(*given, first, last, stop, stack, itemset, found)
             ) != CRAMPED:
                 break
-        if size == FULL:
+        if trimmed([lengths, counts], size) is None:
             return None
-        return codes[: lengths[:size].sum()].copy(), lengths[:size].copy(), counts[:size].copy()
+        trimmed([codes], int(lengths.sum()))
+        return found
 
     if (arrays := within_budget(context, attempt, search.spans, context.max_patterns)) is None:
         return None

@@ -65,9 +65,13 @@ def within_budget(
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
-def trimmed(arrays: Iterable[np.ndarray], size: int) -> Arrays | None:
-    """The part of its output that a kernel has filled, or None if it was FULL."""
-    return None if size == FULL else [array[:size].copy() for array in arrays]
+def trimmed(arrays: Arrays, size: int) -> Arrays | None:
+    """Shrink a kernel's outputs in place to the part that it has filled. None if it was FULL."""
+    if size == FULL:
+        return None
+    for array in arrays:
+        array.resize((size, *array.shape[1:]), refcheck=False)
+    return arrays
 
 
 def even_spans(context: Context, bounds: np.ndarray) -> list[tuple[int, int]]:
@@ -105,7 +109,7 @@ class Search:
         rows = Rows(ranks, np.empty(bounds[-1] + 1, np.uint32), bounds.astype(np.uint32))
         rank_of = ranks_by_code(self.code_of, len(self.baskets.items))
         spans = np.empty((max(_ROWS_AT_A_TIME, len(self.code_of)), 2), np.uint32)
-        rank_rows(*self.baskets.arrays, rank_of, np.tile(rows.bounds, (2, 1)), spans, rows)
+        rank_rows(*self.baskets.narrow_arrays, rank_of, np.tile(rows.bounds, (2, 1)), spans, rows)
         return rows
 
     @property

@@ -42,10 +42,19 @@ class ItemsetTree(Patterns):
     ) -> None:
         # The total shows later whether a refinement has dropped or recounted any itemset.
         facts = {**limits, "kind": "all", "count_total": int(nodes.counts.sum())}
-        super().__init__(items, self._expanded, rows, facts, len(nodes.ranks))
+        super().__init__(items, None, rows, facts, len(nodes.ranks))
         self.code_of = code_of
         self.nodes = nodes
         self.threads = threads
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        def column(piece: tuple[int, int]) -> pl.Series:
+            codes, offsets = self._spelled(piece)
+            return self.items.column(codes[:-LANES], offsets)
+
+        items = pl.concat(side_by_side(column, self._pieces, self.threads))
+        return pl.DataFrame({"items": items, "count": self.nodes.counts})
 
     @property
     def min_count(self) -> int:
@@ -161,14 +170,6 @@ class ItemsetTree(Patterns):
         path = np.full((kernels.DEEPEST + 1) * LANES, np.iinfo(codes.dtype).max, codes.dtype)
         kernels.spell(self.code_of.astype(codes.dtype), ranks, lengths, path, codes, offsets)
         return codes, offsets
-
-    def _expanded(self) -> pl.DataFrame:
-        def column(piece: tuple[int, int]) -> pl.Series:
-            codes, offsets = self._spelled(piece)
-            return self.items.column(codes[:-LANES], offsets)
-
-        items = pl.concat(side_by_side(column, self._pieces, self.threads))
-        return pl.DataFrame({"items": items, "count": self.nodes.counts})
 
 
 def ranked(counts: np.ndarray, min_count: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,23 @@ class TreeRules(Patterns):
         antecedents: np.ndarray,
         consequents: np.ndarray,
     ) -> None:
-        super().__init__(tree.items, self._expanded, tree.rows, size=len(wholes))
+        super().__init__(tree.items, None, tree.rows, size=len(wholes))
         self.tree = tree
         self.wholes, self.antecedents, self.consequents = wholes, antecedents, consequents
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        tree, counts = self.tree, {name: np.empty(len(self), np.int32) for name in self._counted}
+        sides = {"antecedent": self.antecedents, "consequent": self.consequents}
+
+        def piece(start: int) -> pl.DataFrame:
+            rows = slice(start, start + _PIECE)
+            for name, nodes in self._counted.items():
+                tree.nodes.counts.take(nodes[rows], out=counts[name][rows], mode="clip")
+            return pl.DataFrame({name: tree.column(nodes[rows]) for name, nodes in sides.items()})
+
+        pieces = side_by_side(piece, range(0, max(len(self), 1), _PIECE), tree.threads)
+        return pl.concat(pieces).hstack(pl.DataFrame(counts))
 
     @property
     def counts(self) -> dict[str, np.ndarray | int]:
@@ -55,19 +70,6 @@ class TreeRules(Patterns):
             "antecedent_count": self.antecedents,
             "consequent_count": self.consequents,
         }
-
-    def _expanded(self) -> pl.DataFrame:
-        tree, counts = self.tree, {name: np.empty(len(self), np.int32) for name in self._counted}
-        sides = {"antecedent": self.antecedents, "consequent": self.consequents}
-
-        def piece(start: int) -> pl.DataFrame:
-            rows = slice(start, start + _PIECE)
-            for name, nodes in self._counted.items():
-                tree.nodes.counts.take(nodes[rows], out=counts[name][rows], mode="clip")
-            return pl.DataFrame({name: tree.column(nodes[rows]) for name, nodes in sides.items()})
-
-        pieces = side_by_side(piece, range(0, max(len(self), 1), _PIECE), tree.threads)
-        return pl.concat(pieces).hstack(pl.DataFrame(counts))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,7 +51,9 @@ def test_any_partitions_and_shares(tmp_path_factory, baskets, cuts, min_count, s
 def test_a_goal_takes_a_folder(examples, goal, more):
     mine = getattr(dmkit.mine, goal)
     run = mine(examples / "baskets", min_support=0.02, share_rows=300, **more)
-    assert run.digest == mine(examples / "baskets", layout="baskets", min_support=0.02, **more).digest
+    assert (
+        run.digest == mine(examples / "baskets", layout="baskets", min_support=0.02, **more).digest
+    )
 
 
 def test_a_stretch_of_long_equal_baskets_does_not_explode(tmp_path):
