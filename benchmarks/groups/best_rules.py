@@ -39,6 +39,7 @@ JOBS = [
         goal=20,
         answer=10,
     ),
+    Job("Tertius", "vote, 4 literals", _dmkit("tertius"), [_weka("Tertius", "-L 4")], goal=20),
     Job(
         "PredictiveApriori",
         "vote, class rules, top 10",

@@ -79,24 +79,33 @@ class _Search:
     def best(self) -> pl.DataFrame:
         parents, bounds = self.bodies[:, None].astype(np.int32), np.full(len(self.bodies), np.inf)
         rules = self._rules(_Hypotheses(np.empty((0, 5), np.int32), np.empty((0, 2))), 0.0)
+        settled = self._least(rules)
         while len(parents) and parents.shape[1] != self.settings.max_length:
-            longer, children, least = self._lengthen(rules, parents, bounds, eager=True)
+            lengthen = partial(self._lengthen, rules, settled, parents, bounds)
+            rules, children, least = lengthen(eager=True)
             # A late rule can replace an early one of the same clause, and so lower the threshold.
-            if self._least(longer) < least:
-                longer, children, least = self._lengthen(rules, parents, bounds, eager=False)
-            rules, bounds = longer, children.scores[:, 1]
-            order = np.argsort(-bounds, kind="stable")[: np.count_nonzero(bounds >= least)]
+            if (settled := self._least(rules)) < least:
+                rules, children, _ = lengthen(eager=False)
+                settled = self._least(rules)
+            bounds = children.scores[:, 1]
+            order = np.argsort(-bounds, kind="stable")[: np.count_nonzero(bounds >= settled)]
             parents, bounds = children.table[order, :-3], bounds[order]
             if self.settings.target:  # The head has its one literal.
                 self.language.is_allowed[len(self.items) :] = False
-        return self._kept(rules).filter(pl.col("confirmation") >= self._least(rules))
+        return self._kept(rules.filter(pl.col("confirmation") >= settled))
 
     def _lengthen(
-        self, rules: pl.DataFrame, parents: np.ndarray, bounds: np.ndarray, *, eager: bool
+        self,
+        rules: pl.DataFrame,
+        least: float,
+        parents: np.ndarray,
+        bounds: np.ndarray,
+        *,
+        eager: bool,
     ) -> tuple[pl.DataFrame, _Hypotheses, float]:
         """Refine the parents in order of their bounds, while these can reach the threshold."""
         is_last = parents.shape[1] + 1 == self.settings.max_length
-        least, start, size = self._least(rules), 0, _FIRST_BATCH
+        start, size = 0, _FIRST_BATCH
         found: list[_Hypotheses] = []
         while not found or (start < len(parents) and bounds[start] >= least):
             batch = parents[start : start + size][bounds[start : start + size] >= least]
@@ -106,11 +115,10 @@ class _Search:
             self.context.check_budget(sum(len(each.table) for each in found), _REMEDY)
             fresh = self._rules(found[-1], least)
             rules = pl.concat([rules, fresh])
-            least = max(least, self._least(rules)) if eager and len(fresh) else least
-            start, size = (
-                start + size,
-                min(4 * size, self.context.max_patterns // len(self.items) + 1),
-            )
+            start += size
+            size = min(4 * size, self.context.max_patterns // len(self.items) + 1)
+            if eager and len(fresh) and start < len(parents):
+                least = max(least, self._least(rules))
         return rules, _joined(found), least
 
     def _least(self, rules: pl.DataFrame) -> float:
