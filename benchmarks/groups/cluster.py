@@ -58,7 +58,7 @@ def on_dask(rows, scale):
         threads_per_worker=1,
         memory_limit="1GB",
         host="127.0.0.1",
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
     )
     atexit.register(client.close)
 

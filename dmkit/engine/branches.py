@@ -60,7 +60,7 @@ def _axes(catalog: Catalog, task: Task) -> Iterator[_Axis]:
             continue
         parameter = find("parameter", key, catalog.parameters)
         # A parameter that takes a list is swept by a list of lists.
-        is_nested = isinstance(values, Sequence) and any(map(is_several, values))
+        is_nested = isinstance(values, Sequence) and any(map(is_several, values[:1]))
         if is_nested or not parameter.many:
             if not hasattr(values, "__len__") or not 0 < len(values) <= MAX_BRANCHES:
                 raise TaskError(

@@ -12,6 +12,7 @@ from dmkit.engine.workers import Workers
 from dmkit.model import notation
 from dmkit.model.datasets import Dataset
 from dmkit.model.errors import BudgetError
+from dmkit.model.partitions import PartitionedBaskets
 from dmkit.model.patterns import Patterns
 from dmkit.model.step import Note, Step
 
@@ -34,7 +35,7 @@ class StepContext:
         self.max_patterns: int = self._settings["max_patterns"]
         self.workers = workers.size
         self.stop = np.zeros(1, np.int64)
-        self.data = data
+        self._data = data
         self.lineage: Mapping[str, Sequence[Dataset]] = {}
         self._before, self._remake = before, remake
         self.earlier: Mapping[str, Any] = before.all_settings if before else {}
@@ -44,7 +45,16 @@ class StepContext:
 
     def __getstate__(self) -> dict[str, Any]:
         """A job in another process takes along only the data that it names itself."""
-        return vars(self) | {"data": None, "lineage": {}}
+        return vars(self) | {"_data": None, "lineage": {}}
+
+    @property
+    def data(self) -> Dataset | None:
+        if isinstance(self._data, PartitionedBaskets):
+            self.note(
+                f"{self._name} needs the rows, so all partitions were read into this process."
+            )
+            self._data = self._data.whole
+        return self._data
 
     def map(
         self, function: Callable[[Any], Any], jobs: Iterable[Any], label: str = ""

@@ -178,7 +178,7 @@ class Dispatcher:
     ) -> tuple[Plan, Product]:
         """The plan, and where it starts: an earlier run stands for its data if it must."""
         if isinstance(data.value, Dataset):
-            return plan(request, data.value.kinds, reader), data
+            return plan(request.on(data.value), data.value.kinds, reader), data
         try:
             return plan(request, data.kinds(self.catalog)), data
         except TaskError:

@@ -1,7 +1,7 @@
 """Chooses the chain of steps for a task, and completes its settings from the ontology."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, combinations
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm, Term, Use
 from dmkit.engine.chains import Chain, Kinds, after, leading_to, satisfies, traits
+from dmkit.model.datasets import Dataset
 from dmkit.model.errors import TaskError, unknown
 
 
@@ -20,6 +21,11 @@ class Request:
     method: Term
     settings: Mapping[str, Any]
     ports: frozenset[str] = frozenset()
+    earlier: frozenset[str] = frozenset()
+
+    def on(self, data: Dataset) -> "Request":
+        """A parameter that was set when the data was read or prepared need not be set again."""
+        return replace(self, earlier=frozenset(data.origin.all_settings if data.origin else ()))
 
     @property
     def given(self) -> set[str]:
@@ -85,7 +91,7 @@ class Plan:
         return lacking + [
             use.parameter
             for use in self.uses
-            if use.required or use.chosen_from
+            if use.required and use.parameter.name not in self.request.earlier
             if not {use.parameter.name, use.parameter.alternative} & self.settings.keys()
         ]
 

@@ -12,7 +12,7 @@ from dmkit.engine.dispatcher import Dispatcher
 from dmkit.engine.planner import Plan, Request, candidates, plan
 from dmkit.engine.requests import choose_reader, request_of
 from dmkit.model.datasets import Dataset
-from dmkit.model.errors import TaskError
+from dmkit.model.errors import DataError, TaskError
 from dmkit.model.source import Source
 from dmkit.model.task import Task
 
@@ -35,13 +35,33 @@ class Start:
         if not isinstance(given, Source):
             if not isinstance(given.value, Dataset):
                 raise TaskError("A plan starts from a file or a data set, not from patterns.")
-            return cls(task, request, given.value)
-        reader, layout = choose_reader(request, given)
+            return cls(task, request.on(given.value), given.value)
+        try:
+            return cls._read(dispatcher, task, given, *choose_reader(request, given))
+        except DataError:
+            # The layout that the goal wants does not read. The source's own shows what it lacks.
+            layouts = {
+                layout: a
+                for a in reversed(request.catalog.algorithms.values())
+                for layout in a.reads
+            }
+            layout = request.catalog.kinds["Source"].load()(given, layouts, request.settings)
+            if request.settings.get("layout"):
+                raise
+            return cls._read(dispatcher, task, given, layouts[layout], layout)
+
+    @classmethod
+    def _read(
+        cls, dispatcher: Dispatcher, task: Task, source: Source, reader: Algorithm, layout: str
+    ) -> "Start":
+        request = request_of(dispatcher.catalog, task)
         own = {name: value for name, value in request.settings.items() if name in reader.uses}
-        own["layout"] = layout
-        read = dispatcher.produce(Task(algorithm=reader.name, inputs={"data": given}, settings=own))
-        assert isinstance(read.value, Dataset)
-        return cls(task, request, read.value, given, reader, layout)
+        reading = Task(
+            algorithm=reader.name, inputs={"data": source}, settings=own | {"layout": layout}
+        )
+        data = dispatcher.produce(reading).value
+        assert isinstance(data, Dataset)
+        return cls(task, request.on(data), data, source, reader, layout)
 
     @cached_property
     def plan(self) -> Plan:
@@ -117,7 +137,7 @@ class Start:
         try:
             request = request_of(self.request.catalog, task)
             reader = choose_reader(request, self.source)[0] if self.source else None
-            return plan(request, self.data.kinds, reader).steps
+            return plan(request.on(self.data), self.data.kinds, reader).steps
         except TaskError:
             return ()
 

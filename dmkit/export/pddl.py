@@ -75,7 +75,7 @@ def _action(catalog: Catalog, step: Algorithm) -> tuple[set[Fact], set[Fact], se
 
 
 def _required(step: Algorithm) -> list[str]:
-    return [name for name, use in step.uses.items() if use.required or use.chosen_from]
+    return [name for name, use in step.uses.items() if use.required]
 
 
 def _feeding(catalog: Catalog, step: Algorithm) -> Iterator[Algorithm]:
@@ -91,12 +91,14 @@ def problem(request: Request, kinds: Kinds, reader: Algorithm | None) -> str:
     catalog, steps = request.catalog, request.catalog.algorithms.values()
     held = traits(catalog, kinds)
     required = {name for step in steps for name in _required(step)}
-    uses = (each for step in steps for each in step.uses.items())
+    uses = (each for step in request.algorithms for each in step.uses.items())
     from_traits = (name for name, use in uses if use.chosen_from in kinds)
     made = frozenset(kind for step in steps for kind in step.produces)
     debts = _facts("supplied", required) | _facts("used", traits(catalog, made))
     start = (
-        debts | _facts("given", request.ports) | _valued(catalog, [*request.settings, *from_traits])
+        debts
+        | _facts("given", request.ports)
+        | _valued(catalog, [*request.settings, *request.earlier, *from_traits])
     )
     start |= _facts("has", held if reader else _lineage(catalog, kinds))
     start |= _facts("new", made - traits(catalog, made) - kinds)

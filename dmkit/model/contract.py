@@ -63,8 +63,12 @@ class Context(Protocol):
     stop: np.ndarray
     """One int64, which turns non-zero on Ctrl-C or an error. Long kernels poll it and return."""
 
-    data: Dataset | None
-    """The nearest data set up the chain: what input patterns were counted on, if at hand."""
+    @property
+    def data(self) -> Dataset | None:
+        """The nearest data set up the chain: what input patterns were counted on, if at hand.
+
+        Partitions are read whole when it is asked for. A job in another process has none.
+        """
 
     lineage: Mapping[str, Sequence[Dataset]]
     """For each input, the data sets at hand up its chain, nearest first."""

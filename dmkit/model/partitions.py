@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -136,9 +136,14 @@ class PartitionedBaskets(Dataset):
         """How many baskets hold each item."""
         return self.about.drop_nulls("code").unique("code").sort("code")["count"].to_numpy()
 
+    @cached_property
+    def whole(self) -> Baskets:
+        """All baskets, in this process."""
+        return self.coding.loaded(*self.shares(1))
+
     @property
-    def arrays(self) -> NoReturn:
-        raise DataError("This needs all baskets in one process. Read them with layout=baskets.")
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.whole.arrays
 
     @property
     def coding(self) -> Coding:

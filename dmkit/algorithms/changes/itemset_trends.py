@@ -30,6 +30,7 @@ class ItemsetTrends(PeriodSearch):
     """The authors compare each period with the next. Here a trend must pass a corrected test."""
 
     alpha: Decimal
+    period: str | None  # Only trends can do with the periods that cut-periods picks by itself.
 
     def run(self, context: Context, data: Baskets) -> Patterns:
         periods = Periods.of(context, data)

@@ -44,7 +44,8 @@ def test_a_split_may_be_written_in_several_ways(shop):
         ({"split": "1/7/2024"}, "such as 2024-07-01"),
         ({"period": "mnth"}, "Did you mean month"),
         ({"period": "year"}, "needs two periods"),
-        ({}, "12 periods.*split"),
+        ({}, "needs a value for.*split"),
+        ({"period": "month"}, "12 periods.*split"),
         ({"split": "2024-07-01", "period": "month"}, "not both"),
     ],
 )
