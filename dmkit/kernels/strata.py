@@ -7,7 +7,8 @@ import numpy as np
 from dmkit.kernels.compiler import inlined, kernel
 from dmkit.kernels.pairs import Ragged
 
-_NEGLIGIBLE = 1e-17
+_LANES = 64  # Pairs that are tested side by side, so that the inner loops are vectorised.
+_RESCALE = 16  # A product of this many ratios of terms cannot overflow.
 
 
 @kernel
@@ -39,68 +40,74 @@ def lower_tails(
     sizes: np.ndarray,
     log_factorials: np.ndarray,
     pairs: np.ndarray,
+    order: np.ndarray,
     stop: np.ndarray,
     results: np.ndarray,
 ) -> None:
     """For rows (left, right, count), write the expected count and the chance of at most `count`.
 
     Two sides with the `margins` meet a hypergeometric number of times in each stratum. The sum's
-    distribution is their convolution, of which only the part up to `count` is needed.
+    distribution is their convolution, of which only the part up to `count` is needed. Neighbours
+    in `order` share the work, so they should have like counts.
     """
-    room = 1
-    for pair in range(len(pairs)):
-        room = max(room, pairs[pair, 2] + 1)
-    terms, sums = np.empty(room), np.empty(room)
-    for pair in range(len(pairs)):
-        if stop[0]:
-            return
+    chance = np.empty(_LANES)
+    for first in range(0, len(pairs), _LANES):
+        table = np.zeros((5, _LANES))
+        lanes, top = min(_LANES, len(pairs) - first), 0
         # The slack is the count beyond the rows that the margins force the sides to share.
-        expected, slack = 0.0, np.int64(pairs[pair, 2])
+        expected, slacks = np.zeros(lanes), np.empty(lanes, np.int64)
+        for lane in range(lanes):
+            slacks[lane] = pairs[order[first + lane], 2]
+            top = max(top, slacks[lane])
+        terms, sums = np.empty((top + 1, _LANES)), np.empty((top + 1, _LANES))
         for stratum in range(len(sizes)):
-            left, right = margins[pairs[pair, 0], stratum], margins[pairs[pair, 1], stratum]
-            expected += left * right / sizes[stratum]
-            slack -= max(0, left + right - sizes[stratum])
-        sums[0], reach = 1.0, 0
-        for stratum in range(len(sizes)):
-            left, right = margins[pairs[pair, 0], stratum], margins[pairs[pair, 1], stratum]
-            if not left or not right:
-                continue
-            last = _hypergeometric(
-                min(left, right), max(left, right), sizes[stratum], slack, log_factorials, terms
-            )
-            for total in range(min(reach + last, slack), -1, -1):
-                chance = 0.0
-                for own in range(max(0, total - reach), min(total, last) + 1):
-                    chance += terms[own] * sums[total - own]
-                sums[total] = chance
-            reach = min(reach + last, slack)
-        tail = 0.0
-        for total in range(reach + 1):
-            tail += sums[total]
-        results[pair, 0], results[pair, 1] = expected, min(tail, 1.0)
+            rows = sizes[stratum]
+            for lane in range(lanes):
+                pair = order[first + lane]
+                left, right = margins[pairs[pair, 0], stratum], margins[pairs[pair, 1], stratum]
+                expected[lane] += left * right / rows
+                if left + right > rows:  # The rows with neither side then count from zero.
+                    slacks[lane] -= left + right - rows
+                    left, right = rows - left, rows - right
+                table[0, lane], table[1, lane], table[2, lane] = left, right, rows - left - right
+                table[3, lane] = (log_factorials[rows - left] + log_factorials[rows - right]) - (
+                    log_factorials[rows] + log_factorials[rows - left - right]
+                )
+            _hypergeometric(table, chance, terms if stratum else sums)
+            for total in range(top if stratum else -1, -1, -1):
+                if stop[0]:
+                    return
+                for lane in range(_LANES):
+                    chance[lane] = 0.0
+                for own in range(total + 1):
+                    rest = total - own
+                    for lane in range(_LANES):
+                        chance[lane] += terms[own, lane] * sums[rest, lane]
+                for lane in range(_LANES):
+                    sums[total, lane] = chance[lane]
+        for lane in range(lanes):
+            tail = 0.0
+            for total in range(slacks[lane] + 1):
+                tail += sums[total, lane]
+            results[0, order[first + lane]] = expected[lane]
+            results[1, order[first + lane]] = min(tail, 1.0)
 
 
 @inlined
-def _hypergeometric(
-    fewer: int, more: int, rows: int, slack: int, log_factorials: np.ndarray, terms: np.ndarray
-) -> int:
-    """Write the chances of the least possible overlap and of up to `slack` more; return the last.
+def _hypergeometric(table: np.ndarray, products: np.ndarray, terms: np.ndarray) -> None:
+    """Write the chances that two sides share 0, 1, 2, ... rows.
 
-    Starting from the largest keeps an underflow from spreading.
+    `table` has the rows of each side, those of neither, the logarithm of the first chance, and
+    room for a chance. Each term is that chance times a running product of ratios, which moves
+    into the logarithm now and then, so that an early underflow does not spread.
     """
-    neither, logs = rows - fewer - more, log_factorials
-    low = max(0, -neither)
-    high = min(fewer, low + slack)
-    peak = max(low, min(high, np.int64((fewer + 1.0) * (more + 1.0) / (rows + 2.0))))
-    margins = logs[fewer] + logs[more] + logs[rows - fewer] + logs[rows - more] - logs[rows]
-    cells = logs[peak] + logs[fewer - peak] + logs[more - peak] + logs[neither + peak]
-    terms[peak - low] = term = largest = math.exp(margins - cells)
-    for both in range(peak, low, -1):
-        term *= both * (neither + both) / ((fewer - both + 1) * (more - both + 1))
-        terms[both - low - 1] = term
-    both, term = peak, largest
-    while both < high and term > _NEGLIGIBLE * largest:
-        term *= (fewer - both) * (more - both) / ((both + 1) * (neither + both + 1))
-        both += 1
-        terms[both - low] = term
-    return both - low
+    for both in range(len(terms)):
+        if both % _RESCALE == 0:
+            for lane in range(_LANES):
+                if both:
+                    table[3, lane] += math.log(products[lane])
+                table[4, lane], products[lane] = math.exp(table[3, lane]), 1.0
+        for lane in range(_LANES):
+            terms[both, lane] = table[4, lane] * products[lane]
+            leaving = max(table[0, lane] - both, 0.0) * max(table[1, lane] - both, 0.0)
+            products[lane] *= leaving / ((both + 1.0) * (table[2, lane] + both + 1.0))

@@ -40,8 +40,8 @@ class CorrelationRules:
         min_count = frequent_count(self.min_support, self.min_count, len(data))
         search = _Search(context, data, min_count, self.max_length, float(self.alpha))
         sets = pl.concat(search.levels())
-        order = ["adjusted_p", "p_value", -pl.col("chi_squared"), pl.col("items").list.len()]
-        sets = sets.sort(*order, pl.col("items").to_physical())
+        ties = pl.col("items").list.len(), pl.col("items").to_physical()
+        sets = sets.sort("adjusted_p", "p_value", -pl.col("chi_squared"), *ties)
         frame = _with_negative_rules(sets, data)
         context.check_budget(len(frame), _REMEDY)
         if not len(frame):

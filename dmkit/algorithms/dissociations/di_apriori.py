@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.dissociations.batches import Batch, in_batches
-from dmkit.algorithms.dissociations.frequent import distinct, places_in_order
+from dmkit.algorithms.dissociations.frequent import in_order
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.dissociations.rarity import OnRarePairs, by_surprise, chance
 from dmkit.algorithms.itemsets.tree import ItemsetTree
@@ -36,24 +36,22 @@ class DiApriori(OnRarePairs):
         tree, baskets = self.inputs(context, data)
         ranked, span = RankedBaskets(baskets, tree.code_of), self.span(context, baskets)
         pairs = self._rare_pairs(context, tree, ranked)
-        # A pair's rule from its commoner side has the higher confidence.
-        pairs = pairs[self._confident(context, tree, pairs[:, 2], pairs[:, :2]).any(axis=1)]
-        places = places_in_order(tree, distinct(pairs[:, :2], tree))
-        is_reversed = places[pairs[:, 0]] > places[pairs[:, 1]]
-        pairs[is_reversed, :2] = pairs[is_reversed, 1::-1]
-        kept = self._confident(context, tree, pairs[:, 2], pairs[:, :2])
-        context.check_budget(np.count_nonzero(kept), _REMEDY)
+        # From here on a side is a place in `nodes`, and each pair starts with its earlier one.
+        nodes, places = in_order(tree, pairs[:, :2])
+        pairs[:, 0], pairs[:, 1] = np.minimum(*places.T), np.maximum(*places.T)
+        kept = self._confident(context, tree.nodes.counts[nodes], pairs)
+        context.check_budget(int(np.count_nonzero(kept)), _REMEDY)
 
-        lengths = tree.nodes.lengths[pairs[:, 0]] + tree.nodes.lengths[pairs[:, 1]]
+        side_lengths = tree.nodes.lengths[nodes].astype(np.int64)
+        lengths = side_lengths.take(pairs[:, 0]) + side_lengths.take(pairs[:, 1])
         candidates = _pairs_by_length(tree)
         order, tests = by_surprise(
-            *chance(context, tree, ranked, pairs, span),
-            candidates[lengths],
-            np.count_nonzero(candidates),
-            lengths,
-            places[pairs[:, 0]].astype(np.int64) << 32 | places[pairs[:, 1]],
+            *chance(context, tree, ranked, nodes, pairs, span),
+            candidates.take(lengths),
+            int(np.count_nonzero(candidates)),
+            (lengths * len(nodes) + pairs[:, 0]) * len(nodes) + pairs[:, 1],
         )
-        frame = _rules(tree, pairs[order], kept[order], tests)
+        frame = _rules(tree, nodes, pairs.take(order, 0), kept.take(order, 0), tests)
         self.summarise(context, frame, "Dissociations", span)
         if len(tree) and not len(frame):
             context.note(
@@ -84,21 +82,16 @@ class DiApriori(OnRarePairs):
 
         batches = in_batches(context, search, starts * (sides.ends[starts] - starts), _REMEDY)
         pairs = np.concatenate([found for (found,) in batches])
-        pairs[:, :2] = nodes[pairs[:, :2]]
-        return pairs[~_rare_without_rarest(tree, pairs)] if self.minimal else pairs
+        pairs[:, :2] = nodes.take(pairs[:, :2])
+        return pairs.compress(~_rare_without_rarest(tree, pairs), 0) if self.minimal else pairs
 
-    def _confident(
-        self, context: Context, tree: ItemsetTree, counts: np.ndarray, antecedents: np.ndarray
-    ) -> np.ndarray:
-        """Which of each pair's two rules reach `min_confidence`."""
+    def _confident(self, context: Context, counts: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """Which of each pair's two rules reach `min_confidence`, given the `counts` of sides."""
         if not self.min_confidence:
-            return np.ones(antecedents.shape, bool)
-        both = {
-            "count": counts.repeat(2),
-            "antecedent_count": tree.nodes.counts[antecedents.ravel()],
-        }
+            return np.ones((len(pairs), 2), bool)
+        rules = {"count": pairs[:, 2].repeat(2), "antecedent_count": counts[pairs[:, :2].ravel()]}
         measure = context.measure("dissociation_confidence")
-        return measure.reaches(self.min_confidence, both).reshape(-1, 2)
+        return measure.reaches(self.min_confidence, rules).reshape(-1, 2)
 
 
 def _needing_all_items(tree: ItemsetTree, rare_below: int) -> np.ndarray:
@@ -141,13 +134,19 @@ def _pairs_by_length(tree: ItemsetTree) -> np.ndarray:
 
 
 def _rules(
-    tree: ItemsetTree, pairs: np.ndarray, kept: np.ndarray, tests: dict[str, np.ndarray]
+    tree: ItemsetTree,
+    nodes: np.ndarray,
+    pairs: np.ndarray,
+    kept: np.ndarray,
+    tests: dict[str, np.ndarray],
 ) -> pl.DataFrame:
     """The rules that are `kept` of each pair, from its first side and from its second."""
     rules = np.flatnonzero(kept)
-    sides, pair = pairs[:, :2].ravel(), rules >> 1
+    sides, pair = nodes.take(pairs[:, :2]).ravel(), rules >> 1
     antecedents, consequents = sides[rules], sides[rules ^ 1]
-    offsets = offsets_of(tree.nodes.lengths[antecedents] + tree.nodes.lengths[consequents])
+    offsets = offsets_of(
+        tree.nodes.lengths.take(antecedents) + tree.nodes.lengths.take(consequents)
+    )
     unions = np.empty(offsets[-1], tree.codes.dtype)
     merge_lists(tree.codes, tree.offsets, antecedents, consequents, unions)
     return pl.DataFrame(
@@ -155,8 +154,8 @@ def _rules(
             "antecedent": tree.column(antecedents),
             "consequent": tree.column(consequents),
             "count": pairs[:, 2][pair],
-            "antecedent_count": tree.nodes.counts[antecedents],
-            "consequent_count": tree.nodes.counts[consequents],
+            "antecedent_count": tree.nodes.counts.take(antecedents),
+            "consequent_count": tree.nodes.counts.take(consequents),
             **{name: values[pair] for name, values in tests.items()},
             "itemset": tree.items.column(unions, offsets).to_frame("items").to_struct(),
         }

@@ -61,17 +61,13 @@ class OnItemsets:
         return tree, context.data
 
 
-def places_in_order(tree: ItemsetTree, nodes: np.ndarray) -> np.ndarray:
-    """For every node, its place among `nodes` by fewer items and then item order, if it is one."""
-    listed = pl.DataFrame({"length": tree.nodes.lengths[nodes], "items": tree.column(nodes)})
-    order = listed.select(pl.arg_sort_by("length", pl.col("items").to_physical())).to_series()
+def in_order(tree: ItemsetTree, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct nodes by fewer items and then item order, and where each given one went."""
     places = np.zeros(len(tree), np.int32)
-    places[nodes[order.to_numpy()]] = np.arange(len(nodes))
-    return places
-
-
-def distinct(nodes: np.ndarray, tree: ItemsetTree) -> np.ndarray:
-    """The nodes that occur, ascending."""
-    occurs = np.zeros(len(tree), bool)
-    occurs[nodes] = True
-    return np.flatnonzero(occurs)
+    places[nodes] = 1
+    distinct = np.flatnonzero(places)
+    listed = pl.DataFrame({"length": tree.nodes.lengths[distinct], "items": tree.column(distinct)})
+    order = listed.select(pl.arg_sort_by("length", pl.col("items").to_physical())).to_series()
+    ordered = distinct[order.to_numpy()].astype(np.int32)
+    places[ordered] = np.arange(len(ordered))
+    return ordered, places.take(nodes)

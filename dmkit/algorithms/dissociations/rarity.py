@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from dmkit.algorithms.dissociations.frequent import OnItemsets, distinct
+from dmkit.algorithms.dissociations.frequent import OnItemsets
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.itemsets.tree import ItemsetTree
 from dmkit.algorithms.significance import layered
@@ -63,34 +63,37 @@ class OnRarePairs(OnItemsets):
 
 
 def chance(
-    context: Context, tree: ItemsetTree, ranked: RankedBaskets, pairs: np.ndarray, span: str | None
+    context: Context,
+    tree: ItemsetTree,
+    ranked: RankedBaskets,
+    nodes: np.ndarray,
+    pairs: np.ndarray,
+    span: str | None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The expected count and the p-value for rows of (node, node, count together)."""
+    """Expected counts and p-values, for rows that start with two places in `nodes` and a count."""
     if not len(pairs):
         return np.empty(0), np.empty(0)
-    margins, sizes = tree.nodes.counts.astype(np.int64)[:, None], np.array([tree.rows])
+    margins, sizes = tree.nodes.counts[nodes].astype(np.int64)[:, None], np.array([tree.rows])
     if span:
-        starts = starts_of(ranked.baskets.about["time"], span)
         # Rows without a time are a stratum of their own.
-        numbers = starts.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-        stratum_of, sizes = numbers - numbers.min(), np.bincount(numbers)[numbers.min() :]
-        nodes = distinct(pairs[:, :2], tree)
+        starts = starts_of(ranked.baskets.about["time"], span).to_numpy().view(np.int64)
+        _, stratum_of, sizes = np.unique(starts, return_inverse=True, return_counts=True)
         codes, offsets = flatten(tree.column(nodes))
         margins = np.zeros((len(nodes), len(sizes)), np.int64)
         count_by_stratum((ranked.rank_of[codes], offsets), ranked.holders, stratum_of, margins)
-        row_of = np.zeros(len(tree), np.int32)
-        row_of[nodes] = np.arange(len(nodes))
-        pairs = np.column_stack([row_of[pairs[:, :2]], pairs[:, 2]])
     log_factorials, stop = np.empty(sizes.max() + 1), context.stop
     fill_log_factorials(log_factorials)
 
     def test(some: np.ndarray) -> np.ndarray:
-        results = np.empty((len(some), 2))
-        lower_tails(margins, sizes, log_factorials, np.ascontiguousarray(some), stop, results)
+        order = np.argsort(np.minimum(some[:, 2], 0xFFFF).astype(np.uint16), kind="stable")
+        results = np.empty((2, len(some)))
+        lower_tails(
+            margins, sizes, log_factorials, np.ascontiguousarray(some), order, stop, results
+        )
         return results
 
     jobs = np.array_split(pairs, len(pairs) // _PAIRS_A_JOB + 1)
-    expected, p_values = np.concatenate(context.map(test, jobs, "testing")).T.copy()
+    expected, p_values = np.hstack(context.map(test, jobs, "testing"))
     return expected, p_values
 
 
@@ -99,17 +102,17 @@ def by_surprise(
     p_values: np.ndarray,
     candidates: np.ndarray | int,
     lengths: int,
-    *ties: np.ndarray,
+    ties: np.ndarray,
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The order of the results, and the columns of the test in that order.
 
     The correction is compared before it is capped at 1, so the weaker results have an order too.
+    P-values too small for a float go by the expected count, and equal ones by the distinct `ties`.
     """
-    keys = pl.DataFrame([p_values * candidates, -expected, *ties], orient="col")
-    order = keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()
-    columns = {
-        "expected_count": expected,
-        "p_value": p_values,
-        "adjusted_p": layered(p_values, candidates, lengths),
-    }
-    return order, {name: values[order] for name, values in columns.items()}
+    keys = np.where(p_values > 0, p_values * candidates, -expected)
+    frame = pl.DataFrame({"key": keys, "tie": ties})
+    order = frame.select(pl.arg_sort_by("key", "tie")).to_series().to_numpy().astype(np.intp)
+    expected, p_values = expected.take(order), p_values.take(order)
+    candidates = candidates.take(order) if isinstance(candidates, np.ndarray) else candidates
+    adjusted = layered(p_values, candidates, lengths)
+    return order, {"expected_count": expected, "p_value": p_values, "adjusted_p": adjusted}

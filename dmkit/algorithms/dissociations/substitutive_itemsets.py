@@ -12,7 +12,7 @@ import polars as pl
 
 from dmkit.algorithms.counting import transposed
 from dmkit.algorithms.dissociations.batches import Batch, in_batches
-from dmkit.algorithms.dissociations.frequent import distinct, places_in_order
+from dmkit.algorithms.dissociations.frequent import in_order
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.dissociations.rarity import OnRarePairs, by_surprise, chance
 from dmkit.algorithms.itemsets.tree import ItemsetTree
@@ -20,7 +20,7 @@ from dmkit.kernels.itemset_tree import ROOT
 from dmkit.kernels.substitutes import LOW, Covers, find_contexts, find_pairs
 from dmkit.model.contract import Context
 from dmkit.model.patterns import Patterns
-from dmkit.model.ragged import flatten, offsets_of
+from dmkit.model.ragged import offsets_of
 from dmkit.model.thresholds import least_counts
 
 _REMEDY = "Raise min_common, min_support or min_count, or lower epsilon."
@@ -36,24 +36,25 @@ class SubstitutiveItemsets(OnRarePairs):
         tree, baskets = self.inputs(context, data)
         ranked, span = RankedBaskets(baskets, tree.code_of), self.span(context, baskets)
         covers, contexts = _covers(tree, ranked)
-        found, strongest, misses = self._search(context, ranked, covers)
-        ranks, counts, shared = found[:, :2], found[:, 2], found[:, 3]
-        first, second = tree.code_of[found[:, 0]], tree.code_of[found[:, 1]]
+        found, strongest, misses = self._search(context, ranked, covers, contexts)
+        singles = np.flatnonzero(tree.nodes.lengths == 1)
+        first, second = tree.code_of.take(found[:, 0]), tree.code_of.take(found[:, 1])
         codes = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
-        singles = np.flatnonzero(tree.nodes.lengths == 1).astype(np.int32)
         order, tests = by_surprise(
-            *chance(context, tree, ranked, np.column_stack([singles[ranks], counts]), span),
+            *chance(context, tree, ranked, singles, found, span),
             len(singles) * (len(singles) - 1) // 2,
             1,
             codes[:, 0].astype(np.int64) << 32 | codes[:, 1],
         )
+        found, codes, strongest = (each.take(order, 0) for each in (found, codes, strongest))
+        listed = offsets_of(np.minimum(found[:, 3], self.max_contexts))
         frame = pl.DataFrame(
             {
-                "items": tree.items.column(codes[order].ravel(), 2 * np.arange(len(order) + 1)),
-                "count": counts[order],
-                "similarity": _similarity(covers, found)[order],
-                "shared_contexts": shared[order],
-                "contexts": _context_column(tree, contexts, strongest[order]),
+                "items": tree.items.column(codes.ravel(), np.arange(0, codes.size + 1, 2)),
+                "count": found[:, 2],
+                "similarity": _similarity(covers, found),
+                "shared_contexts": found[:, 3],
+                "contexts": tree.column(strongest[strongest != ROOT], listed),
                 **tests,
             }
         )
@@ -61,11 +62,14 @@ class SubstitutiveItemsets(OnRarePairs):
             self._hint(context, tree, covers, misses)
         return Patterns(tree.items, frame, tree.rows)
 
-    def _search(self, context: Context, ranked: RankedBaskets, covers: Covers) -> list[np.ndarray]:
-        """The rows of `find_pairs`, the keys of their contexts, and each rank's nearest misses."""
+    def _search(
+        self, context: Context, ranked: RankedBaskets, covers: Covers, contexts: np.ndarray
+    ) -> list[np.ndarray]:
+        """The rows of `find_pairs`, their strongest contexts padded with ROOT, and the misses."""
         sizes, stop = np.diff(covers.bounds), context.stop
         least = least_counts(self.min_common, int(sizes.max(initial=0)))
         rare_below = self.rare_below(len(ranked.baskets))
+        nodes = np.append(contexts, np.int32(ROOT))  # A key of 0 lies past the last entry.
         arguments = covers, ranked.rows, ranked.holders, ranked.groups, rare_below, least
 
         def search(batch: Batch) -> tuple[np.ndarray, ...] | None:
@@ -74,8 +78,9 @@ class SubstitutiveItemsets(OnRarePairs):
             found = np.empty((room, 4), np.int32)
             if (size := find_pairs(*arguments, first, stop, misses, found)) < 0:
                 return None
-            strongest = np.zeros((size, self.max_contexts), np.int64)
-            find_contexts(covers, found[:size], stop, strongest)
+            keys = np.zeros((size, self.max_contexts), np.int64)
+            find_contexts(covers, found[:size], stop, keys)
+            strongest = nodes.take(LOW - (keys & LOW), mode="clip")
             return found[:size].copy(), strongest, misses.reshape(-1, 5)
 
         batches = in_batches(context, search, np.arange(len(sizes)) * (sizes > 0), _REMEDY)
@@ -101,7 +106,7 @@ class SubstitutiveItemsets(OnRarePairs):
 
 def _similarity(covers: Covers, found: np.ndarray) -> np.ndarray:
     sizes = np.diff(covers.bounds)
-    return found[:, 3] / np.maximum(sizes[found[:, 0]], sizes[found[:, 1]])
+    return found[:, 3] / np.maximum(sizes.take(found[:, 0]), sizes.take(found[:, 1]))
 
 
 def _covers(tree: ItemsetTree, ranked: RankedBaskets) -> tuple[Covers, np.ndarray]:
@@ -117,7 +122,7 @@ def _covers(tree: ItemsetTree, ranked: RankedBaskets) -> tuple[Covers, np.ndarra
         lacked[starts + length - 1] = ranks[nodes]
     entries = np.flatnonzero(tree.subsets != ROOT)
     contexts = tree.subsets[entries]
-    places = places_in_order(tree, distinct(contexts, tree))[contexts]
+    _, places = in_order(tree, contexts)
     keys = pl.Series(places.astype(np.int64) << 32 | lacked[entries])
     order = keys.arg_sort().to_numpy()
     entries, places = entries[order], places[order]
@@ -125,9 +130,3 @@ def _covers(tree: ItemsetTree, ranked: RankedBaskets) -> tuple[Covers, np.ndarra
     by_rank = transposed(lacked[entries], np.arange(len(entries) + 1), len(ranked.code_of))
     covers = Covers(lacked[entries], counts.repeat(lengths)[entries], context_starts, *by_rank)
     return covers, contexts[order]
-
-
-def _context_column(tree: ItemsetTree, contexts: np.ndarray, keys: np.ndarray) -> pl.Series:
-    """Rows of context keys, padded with zeros, as lists of itemsets."""
-    itemsets = flatten(tree.column(contexts[LOW - (keys[keys > 0] & LOW)]))
-    return tree.items.column(*itemsets, offsets_of(np.count_nonzero(keys, axis=1)))

@@ -108,12 +108,12 @@ class ItemsetTree(Patterns):
         kernels.find_all(self.lookup, codes.astype(np.int32), offsets.astype(np.int64), nodes)
         return nodes
 
-    def column(self, nodes: np.ndarray) -> pl.Series:
-        """The itemsets of some nodes, as a column of item lists."""
+    def column(self, nodes: np.ndarray, *outer: np.ndarray) -> pl.Series:
+        """The itemsets of some nodes, as a column of item lists, nested by any `outer` offsets."""
         nodes = np.ascontiguousarray(nodes, np.int32)
         codes, offsets = self._room_for(self.nodes.lengths.take(nodes))
         kernels.take_lists(*self._lists, nodes, codes, offsets)
-        return self.items.column(codes[:-LANES], offsets)
+        return self.items.column(codes[:-LANES], offsets, *outer)
 
     def rows_of(self, nodes: np.ndarray) -> pl.DataFrame:
         """Some rows of the frame, without expanding the others."""

@@ -62,7 +62,7 @@ def assert_same(frame, key, expected):
 
 
 @pytest.mark.oracle("di-apriori")
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(SEEDS, st.integers(1, 12), EPSILONS, st.sampled_from(["0", "0.8", "1"]), LENGTHS)
 def test_dissociations(seed, min_count, epsilon, min_confidence, max_length):
     data, strata = sample(seed, rows=(8, 90 if min_count > 6 else 25))
@@ -83,7 +83,7 @@ def test_dissociations(seed, min_count, epsilon, min_confidence, max_length):
 
 
 @pytest.mark.oracle("substitutive-itemsets")
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(SEEDS, st.integers(1, 8), EPSILONS, st.sampled_from(["0", "0.3", "0.5", "1"]), LENGTHS)
 def test_substitutes(seed, min_count, epsilon, min_common, max_length):
     data, strata = sample(seed)

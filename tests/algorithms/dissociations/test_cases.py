@@ -1,6 +1,10 @@
+from dataclasses import replace
+from datetime import datetime
+
 import numpy as np
 import polars as pl
 import pytest
+from scipy.stats import hypergeom
 
 import dmkit
 from dmkit.algorithms.significance import fisher_less
@@ -149,3 +153,15 @@ def test_real_shops_have_no_substitutes_and_show_the_nearest(name, public, cli):
     result = cli("mine", "substitutes", public / "data" / name, "--no-store")
     assert "Substitutes: none." in result.stderr
     assert result.stderr.count(" | ") == 3
+
+
+def test_a_large_count_within_months_is_the_sum_of_theirs():
+    rows = np.random.default_rng(2).random((9000, 2)) < [0.6, 0.5]
+    rows[:250, 0] &= ~rows[:250, 1]
+    times = pl.Series("time", 3000 * [datetime(2024, 1, 1), datetime(2024, 2, 1), None])
+    data = replace(dmkit.read_baskets(rows), about=times.to_frame())
+    rule = dmkit.mine.dissociations(data, min_count=9, epsilon=0.4).to_polars().row(0, named=True)
+    chances = np.ones(1)
+    for month in (rows[start::3] for start in range(3)):
+        chances = np.convolve(chances, hypergeom.pmf(range(3001), 3000, *month.sum(axis=0)))
+    assert rule["p_value"] == pytest.approx(chances[: rule["count"] + 1].sum(), rel=1e-8)
