@@ -90,7 +90,7 @@ class Run:
     @property
     def evaluations(self) -> dict[str, float]:
         """Figures for the result as a whole, such as a classifier's accuracy."""
-        return {k: v for step in self.record.step.counters() for k, v in step.evaluations.items()}
+        return self.record.step.valid_evaluations
 
     def to_polars(self) -> pl.DataFrame:
         return self.record.patterns.frame.clone()

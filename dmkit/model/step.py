@@ -102,6 +102,12 @@ class Step:
         steps = self.makers()
         return steps[max((i for i, s in enumerate(steps) if NEW_DATA in s.inputs), default=0) :]
 
+    @property
+    def valid_evaluations(self) -> dict[str, float]:
+        """The figures for these very patterns, not for a larger set that they were taken from."""
+        steps = (step for step in self.counters() if step.output.size == self.output.size)
+        return {name: value for step in steps for name, value in step.evaluations.items()}
+
     def data_chain(self) -> Iterator["Step"]:
         """As `chain`, but back to the reading of the data that the patterns were counted on."""
         yield self

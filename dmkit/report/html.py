@@ -60,9 +60,7 @@ def _section(record: Record, catalog: Catalog) -> dict[str, Any]:
         "algorithm": step.makers()[0].algorithm,
         "algorithms": catalog.algorithms,
         "files": [file for each in step.history() for file in each.files],
-        "evaluations": [
-            (catalog.evaluations[k], v) for s in step.makers() for k, v in s.evaluations.items()
-        ],
+        "evaluations": [(catalog.evaluations[k], v) for k, v in step.valid_evaluations.items()],
         "pictures": drawn,
         "table": table,
         "ranked_by": ranked_by(record, catalog),

@@ -137,6 +137,13 @@ def test_an_earlier_run_of_subgroups_can_vote(clinic):
     assert set(voting.predict(clinic)["prediction"]) == {"healthy", "ill"}
 
 
+def test_a_shortened_classifier_does_not_claim_the_accuracy_of_the_whole(clinic):
+    run = dmkit.mine.cba(clinic, target="diagnosis", folds=2, top=3)
+    assert len(run) == 3
+    assert run.evaluations == {}
+    assert run.predict(clinic)["rules"].explode(empty_as_null=False).n_unique() == 3
+
+
 def test_one_value_of_several_stands_against_the_rest(clinic):
     run = dmkit.mine.cba(clinic, target="exercise=daily")
     assert run.predict(clinic).columns[1:3] == ["probability_daily", "probability_exercise!=daily"]
