@@ -68,7 +68,8 @@ class ItemsetTrends(PeriodSearch):
         space = lengths, combinations(conditions, longest), layers
         z, uneven = context.map(lambda test: test(counts, sizes), [trend_z, unevenness])
         adjusted_p, fluctuation_p = context.map(
-            lambda test: adjusted_chi_square(*test, *space), [(z**2, 1), (uneven, len(sizes) - 1)]
+            lambda test: adjusted_chi_square(test[0], test[1], *space),
+            [(z**2, 1), (uneven, len(sizes) - 1)],
         )
         rises, falls = ((adjusted_p <= float(self.alpha)) & (side > 0) for side in (z, -z))
         varies = (fluctuation_p <= float(self.alpha)) & (uneven > 0)

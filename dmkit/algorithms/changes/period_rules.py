@@ -76,7 +76,7 @@ def pooled(
             "count_after": later_hits,
             "antecedent_count_before": covered,
             "antecedent_count_after": later_covered,
-            "only_in": pl.Series([None, *WHEN]).gather(lacks[1] + 2 * (lacks[0] & ~lacks[1])),
+            "only_in": pl.Series([None, *WHEN]).gather(np.select(lacks, [2, 1], 0)),
         }
     )
     sizes = [len(each) for each in periods]
