@@ -22,7 +22,9 @@ SYNTAXES = {
 _RISKY_ENTITY = re.compile(rb"""<!ENTITY(?!\s+[\w.-]+\s+("[^"&]{0,500}"|'[^'&]{0,500}')\s*>)""")
 
 
-def read_rdf(path: Path, max_bytes: int | None = None) -> Iterator[Quad]:
+def read_rdf(
+    path: Path, max_bytes: int | None = None, rename_blank_nodes: bool = True
+) -> Iterator[Quad]:
     """The triples of a file, with relative IRIs resolved against the file's own."""
     syntax = SYNTAXES.get(path.suffix.lower())
     if syntax is None:
@@ -34,7 +36,10 @@ def read_rdf(path: Path, max_bytes: int | None = None) -> Iterator[Quad]:
         if syntax == RdfFormat.RDF_XML and _RISKY_ENTITY.search(content):
             raise DataError(f"{path} declares an XML entity that is nested, external or long.")
         yield from parse(
-            content, syntax, base_iri=path.absolute().as_uri(), rename_blank_nodes=True
+            content,
+            syntax,
+            base_iri=path.absolute().as_uri(),
+            rename_blank_nodes=rename_blank_nodes,
         )
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror or error}.") from None

@@ -94,11 +94,12 @@ class GridReader:
     encoding: str | None
     delimiter: str | None
     sheet: str | None
+    select: str | None
     header: bool | None
     missing: tuple[str, ...] | None
 
     def grid(self, context: Context, source: Source) -> Grid:
-        found = opened(source, self.encoding, self.delimiter, self.sheet)
+        found = opened(source, self.encoding, self.delimiter, self.sheet, self.select)
         for name, value in found.settings.items():
             if getattr(self, name) is None:
                 context.choose(name, value)
@@ -109,14 +110,25 @@ class GridReader:
 
 @remembered
 def opened(
-    source: Source, encoding: str | None, delimiter: str | None, sheet: str | None
+    source: Source,
+    encoding: str | None,
+    delimiter: str | None,
+    sheet: str | None,
+    select: str | None,
 ) -> Opened:
+    if select is not None:
+        from dmkit.readers.selection import selected
+
+        frame = selected(source, select)
+        return Opened(Framed(frame.columns, frame.get_columns()))
     if source.path is None:
         return Opened(Framed(*columns_of(source)))
     if source.parts:
         remark = f"Read all {len(source.parts):,} files of the folder into this process."
         return Opened(_stacked(source), remark=remark)
     content, name = unpacked(source), name_of(source)
+    if source.path.suffix.lower() in (".ttl", ".nt", ".rdf", ".owl", ".jsonld"):
+        raise DataError(f"{name} is RDF. Say what to mine with --select, or run a Task with `run`.")
     if content.startswith(_WORKBOOKS):
         return _workbook(name, content, sheet)
     if content.startswith((b"PAR1\x15", b"ARROW1\0")):

@@ -76,7 +76,7 @@ def _of_object(source: Source) -> list[str]:
 
 def _of_grid(source: Source, settings: Mapping[str, Any]) -> list[str]:
     """The layouts of a file or a frame, the likeliest first; none where nothing tells."""
-    grid = opened(source, *map(settings.get, ("encoding", "delimiter", "sheet"))).grid
+    grid = opened(source, *map(settings.get, ("encoding", "delimiter", "sheet", "select"))).grid
     if isinstance(grid, Delimited) and is_spmf(grid):
         return ["sequences"]
     if settings.get("basket") or settings.get("item"):

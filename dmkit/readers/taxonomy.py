@@ -39,7 +39,7 @@ class ReadTaxonomy:
 
 def _of_levels(context: Context, source: Source) -> pl.DataFrame:
     """The first column has the items, one named `iri` their IRIs, and each other one a level."""
-    records = Records(opened(source, None, None, None).grid)
+    records = Records(opened(source, None, None, None, None).grid)
     columns = records.read(context, records.names, ())
     names, *levels = (as_nominal(column).cast(pl.String) for column in columns)
     iris = next((column for column in levels if column.name.lower() in ("iri", "uri")), None)
