@@ -2,10 +2,12 @@ import pytest
 
 import dmkit
 
-GRAPH = """@prefix : <https://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+GRAPH = """@prefix : <https://example.org/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :milk rdfs:label "milk" . :tea rdfs:label "tea" .
 :a :has :milk, :tea ; :age 30 . _:b :has :milk ; :age 40.5 . [ :has :milk, :tea ; :age 50 ] ."""
-LOG = "SELECT ?basket ?item ?label { ?basket <https://example.org/has> ?item . ?item rdfs:label ?label }"
+LOG = """SELECT ?basket ?item ?label {
+    ?basket <https://example.org/has> ?item . ?item rdfs:label ?label }"""
 
 
 @pytest.fixture
@@ -17,7 +19,7 @@ def graph(tmp_path):
 def test_a_select_is_a_log_whose_items_keep_their_iris(graph):
     run = dmkit.mine.rules(graph, select=LOG, min_count=2, min_confidence=1)
     found = run.query(
-        "SELECT ?x ?label ?n { ?f dm:count ?n ; dm:pattern/dm:antecedent ?x . ?x dm:itemLabel ?label }"
+        "SELECT ?x ?l ?n { ?f dm:count ?n ; dm:pattern/dm:antecedent ?x . ?x dm:itemLabel ?l }"
     )
     assert found.rows() == [("https://example.org/tea", "tea", 2)]
     assert dmkit.mine.rules(graph, select=LOG, min_count=2, min_confidence=1).digest == run.digest

@@ -20,6 +20,7 @@ from dmkit.kernels.contingency import score_tables
 from dmkit.kernels.pairs import count_pairs
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
+from dmkit.model.hierarchy import has_groups, mixes_levels
 from dmkit.model.patterns import Patterns
 from dmkit.model.thresholds import frequent_count
 
@@ -180,10 +181,14 @@ class _Search:
 
     def _collected(self, parts: list[tuple[np.ndarray, ...]]) -> tuple[pl.DataFrame, np.ndarray]:
         found, figures, open_sets = (np.concatenate(each) for each in zip(*parts, strict=True))
-        codes, offsets = np.sort(self.ranked.code_of[found]), np.arange(len(found) + 1)
+        if has_groups(self.items):
+            is_kept, is_open = (
+                ~mixes_levels(self.items, self._column(x)) for x in (found, open_sets)
+            )
+            found, figures, open_sets = found[is_kept], figures[is_kept], open_sets[is_open]
         counts, statistics, p_values, adjusted = figures.T
         columns = {
-            "items": self.items.column(codes.ravel(), offsets * found.shape[1]),
+            "items": self._column(found),
             "count": counts.astype(np.int64),
             "expected_count": self.rows * self.shares[found].prod(axis=1),
             "chi_squared": statistics,
@@ -191,6 +196,10 @@ class _Search:
             "adjusted_p": adjusted,
         }
         return pl.DataFrame(columns), open_sets
+
+    def _column(self, itemsets: np.ndarray) -> pl.Series:
+        codes, offsets = np.sort(self.ranked.code_of[itemsets]), np.arange(len(itemsets) + 1)
+        return self.items.column(codes.ravel(), offsets * itemsets.shape[1])
 
     def _least_expected(self, itemsets: np.ndarray) -> np.ndarray:
         return self.rows * self.minorities[itemsets].prod(axis=1)

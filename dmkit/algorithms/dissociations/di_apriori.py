@@ -19,6 +19,7 @@ from dmkit.algorithms.itemsets.tree import ItemsetTree
 from dmkit.kernels.dissociations import Sides, find_ends, join_sides, merge_lists
 from dmkit.kernels.itemset_tree import DEEPEST, ROOT
 from dmkit.model.contract import Context
+from dmkit.model.hierarchy import has_groups, mixes_levels
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of
 
@@ -36,6 +37,8 @@ class DiApriori(OnRarePairs):
         tree, baskets = self.inputs(context, data)
         ranked, span = RankedBaskets(baskets, tree.code_of), self.span(context, baskets)
         pairs = self._rare_pairs(context, tree, ranked)
+        if has_groups(tree.items):
+            pairs = pairs[~mixes_levels(tree.items, *map(tree.column, pairs.T[:2]))]
         # From here on a side is a place in `nodes`, and each pair starts with its earlier one.
         nodes, places = in_order(tree, pairs[:, :2])
         pairs[:, 0], pairs[:, 1] = np.minimum(*places.T), np.maximum(*places.T)
