@@ -112,6 +112,7 @@ def search(
             tail = level.begin
             while tail < level.end and stack.slots[tail].rank < slot.rank:
                 tail += 1
+            level.tail = tail
             count = 0 if only_maximal and level.end > level.begin else level.count
             if tail > level.begin and length < max_length:
                 if not above.width:
@@ -127,7 +128,6 @@ def search(
                         itemset[length] = stack.slots[i].rank
                         length += 1
                 else:
-                    level.tail = tail
                     depth += 1
             if count > 0 and length <= max_length:
                 if size == len(found.counts):

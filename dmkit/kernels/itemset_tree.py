@@ -122,6 +122,21 @@ def take_lists(
         taken_offsets[i + 1] = filled = filled + end - start
 
 
+@lean_kernel
+def take_counts(counts: np.ndarray, nodes: np.ndarray, taken: np.ndarray) -> None:
+    """NumPy would first widen the nodes, which takes longer than this."""
+    for i in range(len(nodes)):
+        taken[i] = counts[np.uint32(nodes[i])]
+
+
+@lean_kernel
+def total_length(lengths: np.ndarray, nodes: np.ndarray) -> int:
+    total = 0
+    for node in nodes:
+        total += lengths[np.uint32(node)]
+    return total
+
+
 @inlined
 def next_slot(ranks: np.ndarray, low: int, high: int, rank: int) -> int:
     """`slot_of`, for ranks that are asked for in order, and so mostly stand in the very next."""

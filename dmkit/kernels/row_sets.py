@@ -14,6 +14,7 @@ from dmkit.kernels.lanes import BLOCK, intersect, prefetch
 from dmkit.kernels.ranked_rows import Rows
 from dmkit.kernels.search_stack import Stack, fill_slots, open_root, tally
 
+_NO_LIST = 1  # The place of an item that stays in the rows but needs no list of its own.
 _AHEAD = 16  # The rows by which loading runs ahead of scanning.
 
 
@@ -81,9 +82,13 @@ def deliver(ranks: np.ndarray, stack: Stack, slot: Any, level: Any, as_bits: boo
     level.width = bit_width(level.count) if as_bits else 0
     first = free = (level.free + BLOCK - 1) // BLOCK * BLOCK
     for i in range(level.begin, level.end):
-        stack.slots[i].start = places[stack.slots[i].rank] = free
-        free += level.width if as_bits else np.int64(stack.slots[i].count)
-    level.free = free if as_bits else free + (free - first) + level.count
+        other = stack.slots[i]
+        if as_bits or i < level.tail:
+            other.start = places[other.rank] = free
+            free += level.width if as_bits else np.int64(other.count)
+        else:
+            places[other.rank] = _NO_LIST
+    level.free = free if as_bits else free + occurrences(stack, level) + level.count
     if level.free > len(arena):
         return False
     last, filled = stack.slots[level.end - 1].rank, np.uint64(free)
@@ -98,7 +103,7 @@ def deliver(ranks: np.ndarray, stack: Stack, slot: Any, level: Any, as_bits: boo
             if as_bits:
                 arena[place + np.uint32((place != 0) * (i >> 5))] |= 1 << (i & 31)
             else:
-                arena[place], arena[filled], places[rank] = copy, rank, place + (place != 0)
+                arena[place], arena[filled], places[rank] = copy, rank, place + (place > _NO_LIST)
                 filled += np.uint64(place != 0)
             position += np.uint64(1)
         if not as_bits:

@@ -22,6 +22,7 @@ SLOT = np.dtype([(name, np.uint32) for name in ("rank", "count", "start", "size"
 
 # The slots are begin:end, and cursor is the next to take. The arena is free from `free` on.
 # `count` is the prefix's, and `mark` the size of the output when the level was opened.
+# Only the slots before `tail` may be added to the prefix.
 # `width` is non-zero once a miner has changed from lists of rows to its own form.
 _LEVEL_FIELDS = "begin", "cursor", "end", "free", "count", "mark", "width", "tail"
 LEVEL = np.dtype([(name, np.int64) for name in _LEVEL_FIELDS])
@@ -127,7 +128,7 @@ def fill_slots(stack: Stack, level: Any, frequent: int, limit: int, min_count: i
     for i in range(frequent):
         slot = stack.slots[level.begin + i]
         slot.rank, slot.count, slot.size = ranks[i], stack.tally[ranks[i]] - floor, 0
-    level.end = level.begin + frequent
+    level.end = level.tail = level.begin + frequent
     return True
 
 

@@ -18,6 +18,7 @@ from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
 from dmkit.model.hierarchy import has_groups, mixes_levels
 from dmkit.model.ragged import offsets_of
+from dmkit.model.threads import side_by_side
 
 Arrays = Sequence[np.ndarray]
 
@@ -62,7 +63,7 @@ def within_budget(
     parts = [each for each in results if each is not None]
     if len(parts) < len(spans) or sum(len(part[-1]) for part in parts) > most:
         return None
-    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+    return side_by_side(np.concatenate, list(zip(*parts, strict=True)), context.workers)
 
 
 def trimmed(arrays: Arrays, size: int) -> Arrays | None:

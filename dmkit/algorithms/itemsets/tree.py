@@ -8,7 +8,7 @@ A node's number is its row in the frame.
 """
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -25,7 +25,7 @@ from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import flatten, list_column
 from dmkit.model.threads import side_by_side
 
-_PIECE = 1 << 16  # About so many rows are expanded at a time, so their codes stay in the cache.
+PIECE = 1 << 16  # About so many rows are expanded at a time, so their codes stay in the cache.
 
 
 class ItemsetTree(Patterns):
@@ -111,13 +111,20 @@ class ItemsetTree(Patterns):
     def column(self, nodes: np.ndarray, *outer: np.ndarray) -> pl.Series:
         """The itemsets of some nodes, as a column of item lists, nested by any `outer` offsets."""
         nodes = np.ascontiguousarray(nodes, np.int32)
-        codes, offsets = self._room_for(self.nodes.lengths.take(nodes))
+        codes, offsets = self._room_for(len(nodes), kernels.total_length(self.nodes.lengths, nodes))
         kernels.take_lists(*self._lists, nodes, codes, offsets)
+        if len(codes) - LANES == len(nodes) <= PIECE:
+            offsets = _singles()[: len(offsets)]
         return self.items.column(codes[:-LANES], offsets, *outer)
 
     def rows_of(self, nodes: np.ndarray) -> pl.DataFrame:
         """Some rows of the frame, without expanding the others."""
         return pl.DataFrame({"items": self.column(nodes), "count": self.nodes.counts[nodes]})
+
+    def forget_links(self) -> None:
+        """Free what only a search of the tree needs. It is made again on demand."""
+        for name in ("_links", "subsets"):
+            vars(self).pop(name, None)
 
     def within(self, min_count: int | None, max_length: int | None) -> "ItemsetTree":
         """The itemsets that meet stricter limits. None keeps a limit as it is."""
@@ -156,20 +163,26 @@ class ItemsetTree(Patterns):
     @cached_property
     def _pieces(self) -> list[tuple[int, int]]:
         """Ranges of nodes that are whole branches."""
-        cuts = self.branches[np.searchsorted(self.branches, np.arange(0, len(self), _PIECE))]
+        cuts = self.branches[np.searchsorted(self.branches, np.arange(0, len(self), PIECE))]
         return list(pairwise(sorted({*cuts.tolist(), len(self)}))) or [(0, 0)]
 
-    def _room_for(self, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _room_for(self, sets: int, length: int) -> tuple[np.ndarray, np.ndarray]:
         """Empty codes and offsets. The codes have LANES to spare, for kernels to run over."""
-        codes = np.empty(int(lengths.sum()) + LANES, self.items.code_type)
-        return codes, np.empty(len(lengths) + 1, np.int64)
+        codes = np.empty(length + LANES, self.items.code_type)
+        return codes, np.empty(sets + 1, np.int64)
 
     def _spelled(self, piece: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
         ranks, lengths, _ = (each[slice(*piece)] for each in self.nodes)
-        codes, offsets = self._room_for(lengths)
+        codes, offsets = self._room_for(len(lengths), int(lengths.sum()))
         path = np.full((kernels.DEEPEST + 1) * LANES, np.iinfo(codes.dtype).max, codes.dtype)
         kernels.spell(self.code_of.astype(codes.dtype), ranks, lengths, path, codes, offsets)
         return codes, offsets
+
+
+@cache
+def _singles() -> np.ndarray:
+    """The offsets of lists of one item, which all pieces of all such columns share."""
+    return np.arange(PIECE + 1)
 
 
 def ranked(counts: np.ndarray, min_count: int) -> np.ndarray:

@@ -11,16 +11,15 @@ import polars as pl
 
 from dmkit.algorithms.itemsets.miner import affordable
 from dmkit.algorithms.itemsets.searching import Arrays, even_spans, trimmed, within_budget
-from dmkit.algorithms.itemsets.tree import ItemsetTree, tree_within
+from dmkit.algorithms.itemsets.tree import PIECE, ItemsetTree, tree_within
 from dmkit.kernels.association_rules import LEFT, RIGHT, split
-from dmkit.kernels.itemset_tree import DEEPEST
+from dmkit.kernels.itemset_tree import DEEPEST, take_counts
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Dataset
 from dmkit.model.patterns import Patterns
 from dmkit.model.threads import side_by_side
 from dmkit.model.thresholds import least_count, least_counts
 
-_PIECE = 1 << 16
 _REMEDY = "Raise min_confidence, min_support or min_count, or lower max_length or max_consequent."
 
 
@@ -44,12 +43,12 @@ class TreeRules(Patterns):
         sides = {"antecedent": self.antecedents, "consequent": self.consequents}
 
         def piece(start: int) -> pl.DataFrame:
-            rows = slice(start, start + _PIECE)
+            rows = slice(start, start + PIECE)
             for name, nodes in self._counted.items():
-                tree.nodes.counts.take(nodes[rows], out=counts[name][rows], mode="clip")
+                take_counts(tree.nodes.counts, nodes[rows], counts[name][rows])
             return pl.DataFrame({name: tree.column(nodes[rows]) for name, nodes in sides.items()})
 
-        pieces = side_by_side(piece, range(0, max(len(self), 1), _PIECE), tree.threads)
+        pieces = side_by_side(piece, range(0, max(len(self), 1), PIECE), tree.threads)
         return pl.concat(pieces).hstack(pl.DataFrame(counts))
 
     @property
@@ -101,6 +100,7 @@ class AssociationRules:
         rules = rules_of(context, tree, self.min_confidence, self.max_consequent, left, right)
         if not len(rules) and len(tree):
             context.note(_hint(tree, is_restricted=left is not None or right is not None))
+        tree.forget_links()
         return rules
 
 
