@@ -22,6 +22,7 @@ from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
+from dmkit.model.wording import counted
 from dmkit.report.ranking import best
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from dmkit.api.explaining import Explanation
     from dmkit.api.replaying import Replay
     from dmkit.report.differences import Difference
+
+_SHOWN = 10
 
 
 class Run:
@@ -42,8 +45,19 @@ class Run:
         return len(self.record.patterns)
 
     def __repr__(self) -> str:
-        heading = f"<dmkit run {self.id[:8]}: {self.extent} by {self.algorithm}>"
-        return "\n".join([heading, *self.notes])
+        """What the command line prints: the account of the steps, and the best patterns."""
+        from dmkit.report.plain import tabulated, wrapped
+        from dmkit.report.summary import account, narrow, selection
+
+        lines = [f"<dmkit run {self.id[:8]}: {self.extent} by {self.algorithm}>"]
+        lines += map(wrapped, account(self.record, self.catalog))
+        if len(self):
+            frame = narrow(self.record, self.catalog, _SHOWN)
+            heading, rows = tabulated(frame.columns, frame.iter_rows())
+            lines += [heading, *rows]
+        if len(self) > _SHOWN:
+            lines.append(f"{selection(self.record, self.catalog, _SHOWN)} to_polars() has all.")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         from dmkit.report.html import notebook
@@ -52,7 +66,7 @@ class Run:
 
     @property
     def extent(self) -> str:
-        return f"{len(self):,} {self.catalog.kinds[self.record.pattern_type].label}"
+        return counted(len(self), self.catalog.kinds[self.record.pattern_type].label)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -99,7 +113,11 @@ class Run:
         """A pandas frame, with each set of items as a list of strings."""
         import pandas
 
-        return pandas.DataFrame(self.to_polars().to_dict(as_series=False))
+        def converted(column: pl.Series) -> Any:
+            is_nested = column.dtype.is_nested()
+            return pandas.Series(column.to_list(), dtype=object) if is_nested else column.to_numpy()
+
+        return pandas.DataFrame({column.name: converted(column) for column in self.to_polars()})
 
     def best(self, size: int = 20) -> pl.DataFrame:
         """The leading patterns: by the algorithm's measure, unless they are in order already."""

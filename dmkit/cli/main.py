@@ -32,7 +32,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         for each in pkgutil.iter_modules(commands.__path__):
             if each.name.rstrip("_") == cmd_name:
-                return importlib.import_module(f"{commands.__name__}.{each.name}").command
+                found = importlib.import_module(f"{commands.__name__}.{each.name}").command
+                found.short_help = found.get_short_help_str(sys.maxsize)
+                return found
         raise click.UsageError(unknown("command", cmd_name, self.list_commands(ctx)), ctx)
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -112,17 +112,15 @@ def tell_steps(result: "Run", tell: Callable[[str], None]) -> None:
 
 
 def print_best(result: "Run", size: int) -> None:
-    from dmkit.report.ranking import ranked_by
-    from dmkit.report.summary import narrow
+    from dmkit.report.summary import narrow, selection
 
     if not size or not len(result):
         return
     frame = narrow(result.record, result.catalog, size)
     table(frame.columns, frame.iter_rows())
     if len(result) > size:
-        measure = ranked_by(result.record, result.catalog)
-        which = f"best {size} by {measure}" if measure else f"first {size}"
-        say(f"These are the {which} of {len(result):,}. --show N prints more, -o FILE has all.")
+        which = selection(result.record, result.catalog, size)
+        say(f"{which} --show N prints more, -o FILE has all.")
 
 
 def give_table(frame: "pl.DataFrame", what: str, output: Path | None, size: int) -> None:

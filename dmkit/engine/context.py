@@ -15,6 +15,7 @@ from dmkit.model.errors import BudgetError
 from dmkit.model.partitions import PartitionedBaskets
 from dmkit.model.patterns import Patterns
 from dmkit.model.step import Note, Step
+from dmkit.model.wording import counted
 
 
 class StepContext:
@@ -113,7 +114,7 @@ class StepContext:
 
     def dropped(self, amount: int, what: str) -> None:
         if amount:
-            self.notes.append(Note(f"Dropped {amount:,} {what}.", "dropped", int(amount)))
+            self.notes.append(Note(f"Dropped {counted(amount, what)}.", "dropped", int(amount)))
 
     def bound_reached(self, text: str) -> None:
         self.notes.append(Note(text, "bound"))

@@ -231,7 +231,10 @@ def parameters_of(catalog: Catalog, method: Term) -> tuple[dict[str, Use], list[
     ordered = sorted([*steps, *optional], key=lambda step: step.role in ("Reader", "Preparation"))
     uses: dict[str, Use] = {}
     for step in ordered:
-        uses |= {name: use for name, use in step.uses.items() if name not in uses}
+        # What an optional step requires or assumes does not hold until it is asked for.
+        is_certain = step in steps
+        for name, use in step.uses.items():
+            uses.setdefault(name, use if is_certain else Use(parameter=use.parameter))
     # A goal has a default only where the algorithms that take the parameter agree on it.
     for name, use in uses.items():
         own = [main.uses[name] for main in request.algorithms if name in main.uses]

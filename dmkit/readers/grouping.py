@@ -7,6 +7,7 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
 from dmkit.model.items import Items
+from dmkit.model.wording import counted
 from dmkit.readers.values import categories, is_marker, twins
 
 
@@ -29,18 +30,14 @@ def grouped(
     np.not_equal(pairs[1:], pairs[:-1], out=is_new[1:])
     if repeats := len(pairs) - np.count_nonzero(is_new):
         pairs = pairs[is_new]
-        context.note(f"Merged {_counted(repeats, 'repeat')} of an item within a basket.")
+        context.note(f"Merged {counted(repeats, 'repeats')} of an item within a basket.")
     offsets = np.searchsorted(pairs, np.arange(size + 1, dtype=pairs.dtype) << shift)
     if size and not len(pairs):
         raise DataError("The data has no items: every basket is empty.")
     if empty := np.count_nonzero(offsets[1:] == offsets[:-1]):
-        context.note(f"Kept {_counted(empty, 'empty basket')}; supports are shares of all baskets.")
+        context.note(f"Kept {counted(empty, 'empty baskets')}; supports are shares of all baskets.")
     for marker in texts.filter(is_marker(texts)):
         context.note(f"Read {marker!r} as an item. If it means nothing, name it with missing.")
     if pair := twins(cells):
         context.note(f"Letter case counts: {pair[0]!r} and {pair[1]!r} are two items.")
     return Baskets.of(Items.tokens(texts, labels), pairs & ((1 << shift) - 1), offsets, about)
-
-
-def _counted(amount: int | np.integer, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -100,7 +100,7 @@ class Records:
         if isinstance(self.grid, Framed):
             return frame
         context.dropped(sum(map(any, self.grid.head[: self.top])), "title lines above the header")
-        context.dropped(max(self.start - self.top - 1, 0), "line of units beneath the header")
+        context.dropped(max(self.start - self.top - 1, 0), "lines of units beneath the header")
         if len(places) == 1:
             return frame  # Here a blank line is a missing value.
         if all(column.has_nulls() for column in frame):
@@ -117,7 +117,7 @@ class Records:
             is_header = pl.all_horizontal(is_among(column, [column.name]) for column in frame)
             frame = kept(context, frame, ~pl.select(is_header).to_series(), "repeated headers")
         if _ends_in_totals(frame):
-            context.dropped(1, "line of totals")
+            context.dropped(1, "lines of totals")
             return frame[:-1]
         return frame
 
@@ -239,7 +239,7 @@ class RecordReader(GridReader):
         for each in self.conditions(records):
             holds = self._holds(context, records, frame[each.column], each)
             text = f"{each.column}{each.sign}{listing(each.values)}"
-            frame = kept(context, frame, holds, f"lines that fail {text}")
+            frame = kept(context, frame, holds, f"lines failing {text}")
         return frame
 
     def _holds(

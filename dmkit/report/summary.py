@@ -10,8 +10,11 @@ from dmkit.model import notation
 from dmkit.model.patterns import COUNTS
 from dmkit.model.record import Record
 from dmkit.model.step import Step
-from dmkit.report.ranking import best
+from dmkit.model.wording import counted
+from dmkit.report.ranking import best, ranked_by
 from dmkit.report.text import flat, labels, pattern_text
+
+_LISTED = 16
 
 
 def account(record: Record, catalog: Catalog) -> Iterator[str]:
@@ -20,7 +23,7 @@ def account(record: Record, catalog: Catalog) -> Iterator[str]:
     for step in record.step.history():
         fresh = {k: v for k, v in step.settings.items() if v is not None and v != said.get(k)}
         said |= fresh
-        words = {name: f"{name}={value_text(value)}" for name, value in fresh.items()}
+        words = {name: f"{name}={_brief(value)}" for name, value in fresh.items()}
         given = [
             *(file.name for file in step.files[:3]),
             *(words[k] for k in words if k not in step.chosen),
@@ -35,15 +38,30 @@ def account(record: Record, catalog: Catalog) -> Iterator[str]:
             )
 
 
+def _brief(value: object) -> str:
+    """A long list may fold between its values, and is cut short. The record has all of it."""
+    if not isinstance(value, tuple) or len(value) <= _LISTED // 4:
+        return value_text(value)
+    more = f" and {len(value) - _LISTED:,} more" * (len(value) > _LISTED)
+    return ", ".join(map(value_text, value[:_LISTED])) + more
+
+
 def _made(step: Step, catalog: Catalog) -> str:
     kinds = [catalog.kinds[kind] for kind in step.output.kinds if not catalog.is_a(kind, "Trait")]
     noun = "rows" if kinds[0].label.startswith("a ") else kinds[0].label
-    return f"{step.output.size:,} {noun}"
+    return counted(step.output.size, noun)
 
 
 def narrow(record: Record, catalog: Catalog, size: int) -> pl.DataFrame:
     """The best patterns as labelled text, with the columns that matter most."""
     return readable(record, catalog, best(record, catalog, size), foremost(record, catalog))
+
+
+def selection(record: Record, catalog: Catalog, size: int) -> str:
+    """Which patterns `narrow` gives, where it leaves some out."""
+    measure = ranked_by(record, catalog)
+    which = f"best {size} by {measure}" if measure else f"first {size}"
+    return f"These are the {which} of {len(record.patterns):,}."
 
 
 def foremost(record: Record, catalog: Catalog) -> list[str]:

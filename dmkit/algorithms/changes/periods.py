@@ -15,6 +15,7 @@ from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets, Dataset
 from dmkit.model.errors import DataError
 from dmkit.model.thresholds import frequent_count
+from dmkit.model.wording import counted
 
 Data = TypeVar("Data", bound=Dataset)
 
@@ -33,7 +34,7 @@ class Periods(Generic[Data]):
     @classmethod
     def of(cls, context: Context, data: Data, *, pair: bool = False) -> "Periods[Data]":
         column = data.about["period"]
-        context.dropped(column.null_count(), "rows that fall in no period")
+        context.dropped(column.null_count(), "rows in no period")
         groups = column.to_frame().with_row_index().drop_nulls().group_by("period").agg("index")
         labels, rows = groups.sort("period")
         periods = cls(labels.to_list(), [data.take(each.to_numpy()) for each in rows])
@@ -48,7 +49,7 @@ class Periods(Generic[Data]):
         return periods
 
     def __str__(self) -> str:
-        each = [f"{k} ({n:,} rows)" for k, n in zip(self.labels, self.sizes, strict=True)]
+        each = [f"{k} ({counted(n, 'rows')})" for k, n in zip(self.labels, self.sizes, strict=True)]
         if len(each) > _LISTED:
             return f"{len(each):,} periods: {', '.join(each[:2])}, ..., {each[-1]}"
         return ", ".join(each) or "none"
@@ -93,7 +94,7 @@ class PeriodSearch:
         name, value = ("min_count", count) if by_count else ("min_support", support)
         context.choose(name, value)
         context.note(
-            f"Chose {name} {value}, which is workable in every period. "
+            f"The chosen {name} is workable in every period. "
             "Set min_support or min_count for more or fewer patterns."
         )
         return (None, count) if by_count else (support, None)

@@ -47,7 +47,7 @@ class SequenceSearch(ABC):
             min_count = _workable_count(context, timeline, max_length)
             context.choose("min_count", min_count)
             context.note(
-                f"Chose min_count {min_count:,}, a support of {min_count / len(data):.2%}. "
+                f"The chosen min_count is a support of {min_count / len(data):.2%}. "
                 "Set min_support or min_count for more or fewer patterns."
             )
         _ = timeline.durations  # A wrong duration is an error even where no item is frequent.

@@ -40,6 +40,8 @@ class Target:
         """
         name, sign, operand = parsed(text, table.frame.columns)
         if missing := table.frame[name].null_count():
+            if missing == len(table):
+                raise DataError(f"The target {name} is missing in every row.")
             table = table.take(table.frame[name].is_not_null().arg_true().to_numpy())
         if context:
             context.dropped(missing, f"rows with no value for {name}")

@@ -1,16 +1,45 @@
 """`dmkit mine`: a subcommand for each goal and algorithm, with the ontology's parameters."""
 
+import sys
 from typing import Any
 
 import click
 
-from dmkit.catalog.catalog import load
+from dmkit.catalog.catalog import Catalog, load
 from dmkit.catalog.describing import methods
-from dmkit.catalog.terms import Algorithm
+from dmkit.catalog.terms import Algorithm, Term
 from dmkit.cli import options
 from dmkit.cli.results import perform
-from dmkit.engine.planner import parameters_of
+from dmkit.engine.planner import Request, parameters_of
 from dmkit.model.task import Task
+
+
+class _Method(click.Command):
+    """Its many options stand in sections, by the steps that take them."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        catalog, method = load(), load().method(self.name or "")
+        sections: dict[tuple[int, str], list[tuple[str, str]]] = {}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(_section(catalog, method, option.name or ""), []).append(record)
+        for (_, title), records in sorted(sections.items()):
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+def _section(catalog: Catalog, method: Term, name: str) -> tuple[int, str]:
+    """The place and the title of the section for an option."""
+    own = Request(catalog, method, {}).algorithms
+    takers = [a for a in catalog.algorithms.values() if name in a.uses or name in a.ports]
+    roles, mains = {a.role for a in takers}, [a for a in own if a in takers]
+    if len(mains) == 1 and len(own) > 1 and len(takers) == 1:
+        return 1, f"Settings of {mains[0].name}"
+    if mains or roles == {"Miner"} or name in ("via", "measures"):
+        return 0, "Settings"
+    if roles & {"Reader", "Preparation"}:
+        return 3, "Reading and preparing the data"
+    return (2, "Refining the result") if takers else (4, "Running and output")
 
 
 class _Methods(click.Group):
@@ -44,7 +73,9 @@ class _Methods(click.Group):
             *map(options.setting, uses.values()),
         ]
         text = f"{method.definition}\n\nDATA is a file, or a stored run."
-        return options.running(click.Command(method.name, None, mine, parameters, text))
+        made = _Method(method.name, None, mine, parameters, text)
+        made.short_help = made.get_short_help_str(sys.maxsize)
+        return options.running(made)
 
 
 @click.group(cls=_Methods, subcommand_metavar="GOAL|ALGORITHM DATA [SETTINGS]")

@@ -73,7 +73,7 @@ def test_one_planted_trend_of_each_kind_is_found_at_default_settings(planted):
         **{kind: kind for kind in COURSES},
     }
     assert (found["jumping"][1], found["disappearing"][1]) == (math.inf, -1)
-    assert f"min_support {planted.settings['min_support']}" in " ".join(planted.notes)
+    assert f"min_support={planted.settings['min_support']}" in repr(planted)
 
 
 def test_the_series_is_in_the_rdf(planted):

@@ -130,7 +130,7 @@ def test_a_log_becomes_a_sequence_for_each_customer():
 
 def test_baskets_without_a_customer_are_dropped_and_counted():
     run = dmkit.mine.sequences(log(("a", 0, "p"), (None, 1, "q")), min_count=1)
-    assert "Dropped 1 baskets with no customer." in run.notes
+    assert "Dropped 1 basket with no customer." in run.notes
 
 
 def test_durations_must_suit_the_times():
@@ -147,7 +147,7 @@ def test_durations_must_suit_the_times():
 def test_a_support_is_chosen_said_and_recorded():
     run = mine("sequences", [list(range(40))] * 2 + [[0, 1, 2]] * 3)
     assert (run.settings["min_count"], len(run)) == (3, 7)
-    assert "min_count 3" in run.notes[-1]
+    assert "min_count=3" in repr(run)
     assert dmkit.run(run.task).digest == run.digest
 
 
