@@ -1,7 +1,7 @@
 """Partitioned baskets on a Dask cluster whose workers have 1 GB each, and Spark on the same cores.
 
 Both tools start from the same Parquet folder, with their processes running. The baskets are made
-up. DMKIT_CLUSTER_ROWS sets the size of the large job; the job against Spark has a tenth of it.
+up. DMKIT_CLUSTER_ROWS sets the size of the large job; the job against Spark has a 40th of it.
 """
 
 import atexit
@@ -76,15 +76,16 @@ def on_spark(rows, scale):
 
     builder = SparkSession.builder.master(f"local[{_CORES}]")
     options = {"spark.driver.memory": "8g", "spark.ui.enabled": "false"}
+    options["spark.ui.showConsoleProgress"] = "false"
     spark = builder.config(map=options).getOrCreate()
     spark.sparkContext.setLogLevel("ERROR")
 
-    def mine(path):
+    def mine(path, support=SUPPORT):
         baskets = spark.read.parquet(str(path))
-        miner = FPGrowth(itemsCol="items", minSupport=SUPPORT, numPartitions=4 * _CORES)
+        miner = FPGrowth(itemsCol="items", minSupport=support, numPartitions=_CORES)
         return miner.fit(baskets).freqItemsets.collect()
 
-    mine(folder(100_000))
+    mine(folder(100_000), 10 * SUPPORT)
     return partial(mine, folder(rows * scale))
 
 
@@ -95,9 +96,9 @@ def _dmkit(rows, name="dmkit", answer=len):
 JOBS = [
     Job(
         "cluster",
-        f"{ROWS // 10:,} made-up baskets, against Spark",
-        _dmkit(ROWS // 10),
-        [Tool("Spark FPGrowth", partial(on_spark, ROWS // 10), SPARK)],
+        f"{ROWS // 40:,} made-up baskets, against Spark",
+        _dmkit(ROWS // 40),
+        [Tool("Spark FPGrowth", partial(on_spark, ROWS // 40), SPARK)],
         goal=2,
     ),
     Job(

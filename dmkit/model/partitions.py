@@ -42,8 +42,8 @@ class Piece(NamedTuple):
             frame = self.source.compute() if hasattr(type(self.source), "compute") else self.source
             frame = pl.from_pandas(frame)
         else:
-            rows = scanned(self.source).slice(self.rows.start, self.rows.stop - self.rows.start)
-            frame = rows.collect().gather_every(self.rows.step)
+            span = scanned(self.source).slice(self.rows.start, self.rows.stop - self.rows.start)
+            frame = span.collect().gather_every(self.rows.step)
         if len(frame) != len(self.rows):
             raise DataError("A partition has changed since it was read.")
         if name := list_column_of(frame.schema):

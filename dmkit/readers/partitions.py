@@ -80,6 +80,7 @@ class ReadPartitions:
         except (pl.exceptions.PolarsError, OSError, TypeError, ValueError) as error:
             name = source.name if isinstance(source, Path) else "a partition"
             raise DataError(f"Cannot read {name}: {str(error).splitlines()[0]}") from None
+        partition: tuple[Any, ...]
         if is_file:
             status = source.stat()
             partition = (
@@ -90,7 +91,7 @@ class ReadPartitions:
                 status.st_mtime_ns,
             )
         else:
-            partition = int(source.memory_usage().sum()), content.hexdigest(), rows, None, None  # type: ignore[assignment]
+            partition = int(source.memory_usage().sum()), content.hexdigest(), rows, None, None
         return self._together(stocks)._replace(partition=partition)
 
     def _coding(self, cells: pl.Series) -> Coding:
