@@ -8,8 +8,9 @@ from typing import Any
 from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm
 from dmkit.catalog.validation import checked
-from dmkit.engine.chains import leading_to, satisfies, traits
+from dmkit.engine.chains import satisfies
 from dmkit.engine.context import StepContext
+from dmkit.engine.likeness import Like
 from dmkit.engine.measuring import measured
 from dmkit.engine.once import Once, anew
 from dmkit.engine.planner import Plan, Request, plan
@@ -22,7 +23,7 @@ from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
 from dmkit.model.record import Record
 from dmkit.model.source import Source
-from dmkit.model.step import NEW_DATA, Step, now
+from dmkit.model.step import Step, now
 from dmkit.model.task import Task
 
 
@@ -71,11 +72,9 @@ class Dispatcher:
         steps = route.steps[1:] if reader else route.steps
         for algorithm, following in zip(steps, (*steps[1:], None), strict=False):
             others = {
-                port: self._further(inputs[port], needs, data.step, chain.settings)
+                port: Like(self, data.step).at_port(port, inputs[port], needs, chain.settings)
                 for port, needs in algorithm.ports.items()
             }
-            if NEW_DATA in others:
-                others[NEW_DATA] = self._prepared_like(data.step, others[NEW_DATA])
             data = self._run(route, algorithm, following, chain, {"data": data, **others})
         return data
 
@@ -102,43 +101,10 @@ class Dispatcher:
         return self._run(route, algorithm, None, _Chain(settings, {*step.chosen}), inputs)
 
     def read_like(self, step: Step, source: Any) -> Product:
-        """Read more data as that of an earlier step was read, unless it is laid out otherwise."""
-        *_, first = step.chain()
-        source, own = self.given(source), self.catalog.algorithms.get(first.algorithm)
-        if own and isinstance(source, Source):
-            peers = [a for a in self.catalog.algorithms.values() if a.produces == own.produces]
-            readers = {layout: each for each in peers for layout in each.reads}
-            recognize = self.catalog.kinds["Source"].load()
-            layout = _given_to(first).get("layout") or recognize(
-                source, own.reads, _given_to(first)
-            )
-            if layout not in own.reads and layout in readers:
-                return self.produce(Task(algorithm=readers[layout].name, inputs={"data": source}))
-        return self._repeated(first, source)
-
-    def _prepared_like(self, main: Step, data: Any) -> Product:
-        """New data, brought to the form of the patterns' own. A table is never cut anew."""
-        for step in reversed(list(main.chain())):
-            algorithm = self.catalog.algorithms.get(step.algorithm)
-            if algorithm and algorithm.role == "Preparation" and not isinstance(data.value, Table):
-                makes_form = algorithm.produces != traits(self.catalog, algorithm.produces)
-                if makes_form and satisfies(self.catalog, data.value.kinds, algorithm.needs):
-                    data = self._repeated(step, data)
-        return data
-
-    def _repeated(self, step: Step, data: Any) -> Product:
-        """A step again on other data, from which it chooses anew what it chose before."""
-        settings = _given_to(step)
-        return self.produce(
-            Task(algorithm=step.algorithm, inputs={"data": data}, settings=settings)
-        )
+        return Like(self, step).read(source)
 
     def _remade(self, step: Step, data: Dataset) -> Product:
-        """The steps from the nearest data set up to `step`, again on other data."""
-        if step.output.digest:
-            return self._adopted(data)
-        beneath = self._remade(step.inputs["data"], data)
-        return beneath if NEW_DATA in step.inputs else self._repeated(step, beneath)
+        return Like(self, step).mined(data)
 
     def given(self, value: Any) -> Product | Source:
         if isinstance(value, Task):
@@ -186,41 +152,6 @@ class Dispatcher:
                 read = as_read(data)
                 return plan(request, read.step.output.kinds), read
             raise
-
-    def _further(
-        self,
-        given: Product | Source,
-        needs: frozenset[str],
-        main: Step,
-        settings: Mapping[str, Any],
-    ) -> Product | Source:
-        """An input beside the main one. A file is read, and data mined, as the main input was."""
-        if "Source" in needs:
-            if not isinstance(given, Source):
-                raise TaskError("An input that must be a file is a data set or a run.")
-            return given
-        if isinstance(given, Source):
-            algorithms = self.catalog.algorithms.values()
-            own = [each.name for each in algorithms if each.reads and each.produces == needs]
-            if len(own) == 1 and needs.isdisjoint(main.history()[0].output.kinds):
-                return self.produce(Task(algorithm=own[0], inputs={"data": given}))
-            given = self.read_like(main, given)
-        if isinstance(given.value, Dataset) and satisfies(self.catalog, needs, ["Pattern"]):
-            for made in reversed(list(main.chain())):
-                if list(made.inputs) == ["data"]:
-                    given = self._repeated(made, given)
-        if not leading_to(self.catalog, given.step.output.kinds, needs):
-            given = as_read(given)
-        for steps in leading_to(self.catalog, given.step.output.kinds, needs)[:1]:
-            for step in steps:
-                values = {name: settings[name] for name in step.uses if name in settings}
-                given = self.produce(
-                    Task(algorithm=step.name, inputs={"data": given}, settings=values)
-                )
-        if not satisfies(self.catalog, given.step.output.kinds, needs):
-            wanted = " with ".join(self.catalog.kinds[need].label for need in sorted(needs))
-            raise TaskError(f"The second input must be {wanted}, as the first is.")
-        return given
 
     def _run(
         self,
@@ -274,7 +205,3 @@ def _instance(algorithm: Algorithm, settings: Mapping[str, Any]) -> Any:
         raise OntologyError(
             f"{algorithm.binding} does not fit {algorithm.name}: {error}"
         ) from error
-
-
-def _given_to(step: Step) -> dict[str, Any]:
-    return {name: value for name, value in step.settings.items() if name not in step.chosen}
