@@ -66,7 +66,9 @@ def recording(command: Any) -> Any:
 
 
 def data_of(text: str, store: Store) -> Any:
-    """A file, or where there is no such file, a stored run."""
+    """A file, or where there is no such file, a stored run. A dash is standard input."""
+    if text == "-":
+        return Path("/dev/stdin")
     return store[text] if not os.path.lexists(text) and store.may_mean(text) else Path(text)
 
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dmkit.catalog.catalog import Catalog
 from dmkit.catalog.terms import Algorithm, Term, Use
 from dmkit.engine.chains import Chain, Kinds, after, leading_to, satisfies, traits
-from dmkit.model.datasets import Dataset
 from dmkit.model.errors import TaskError, unknown
+
+if TYPE_CHECKING:
+    from dmkit.model.datasets import Dataset
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Request:
     ports: frozenset[str] = frozenset()
     earlier: frozenset[str] = frozenset()
 
-    def on(self, data: Dataset) -> "Request":
+    def on(self, data: "Dataset") -> "Request":
         """A parameter that was set when the data was read or prepared need not be set again."""
         return replace(self, earlier=frozenset(data.origin.all_settings if data.origin else ()))
 
