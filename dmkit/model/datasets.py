@@ -102,7 +102,9 @@ class Baskets(Dataset):
     @cached_property
     def counts(self) -> np.ndarray:
         """How many baskets hold each item."""
-        return np.bincount(self.narrow_arrays[0], minlength=len(self.items))
+        counts = np.zeros(len(self.items), np.int64)
+        np.add.at(counts, self.narrow_arrays[0], 1)  # bincount would widen all the codes first.
+        return counts
 
 
 class Table(Dataset):
