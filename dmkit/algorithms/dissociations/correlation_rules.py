@@ -13,7 +13,7 @@ import polars as pl
 
 from dmkit.algorithms import significance
 from dmkit.algorithms.counting import ItemRows
-from dmkit.algorithms.dissociations.batches import Batch, in_batches
+from dmkit.algorithms.dissociations.batches import in_batches
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.itemsets.tree import ranked
 from dmkit.kernels.contingency import score_tables
@@ -39,8 +39,8 @@ class CorrelationRules:
 
     def run(self, context: Context, data: Baskets) -> Patterns:
         min_count = frequent_count(self.min_support, self.min_count, len(data))
-        search = _Search(context, data, min_count, self.max_length, float(self.alpha))
-        sets = pl.concat(search.levels())
+        search = _Search(data, min_count, self.max_length, float(self.alpha))
+        sets = pl.concat(search.levels(context))
         ties = pl.col("items").list.len(), pl.col("items").to_physical()
         sets = sets.sort("adjusted_p", "p_value", -pl.col("chi_squared"), *ties)
         frame = _with_negative_rules(sets, data)
@@ -62,10 +62,8 @@ class CorrelationRules:
 class _Search:
     """Itemsets are the rows of a matrix of ranks, ascending in each row."""
 
-    def __init__(
-        self, context: Context, data: Baskets, min_count: int, max_length: int | None, alpha: float
-    ) -> None:
-        self.context, self.min_count, self.alpha = context, min_count, alpha
+    def __init__(self, data: Baskets, min_count: int, max_length: int | None, alpha: float) -> None:
+        self.min_count, self.alpha = min_count, alpha
         self.rows, self.items = len(data), data.items
         # An item that is in every row or in none is independent of everything.
         self.ranked = RankedBaskets(data, ranked(data.counts * (data.counts < len(data)), 1))
@@ -76,26 +74,25 @@ class _Search:
         self.longest = min(longest, max_length or longest)
         self.candidates = significance.combinations(np.bincount(self.ranked.groups), self.longest)
 
-    def levels(self) -> Iterator[pl.DataFrame]:
+    def levels(self, context: Context) -> Iterator[pl.DataFrame]:
         """The correlated sets of each length."""
-        found, open_sets = self._pairs()
+        found, open_sets = self._pairs(context)
         yield found
         total = len(found)
         while len(open_sets) and open_sets.shape[1] < self.longest:
-            found, open_sets = self._test(self._extended(open_sets))
+            found, open_sets = self._test(context, self._extended(context, open_sets))
             total += len(found)
-            self.context.check_budget(total, _REMEDY)
+            context.check_budget(total, _REMEDY)
             yield found
 
-    def _pairs(self) -> tuple[pl.DataFrame, np.ndarray]:
+    def _pairs(self, context: Context) -> tuple[pl.DataFrame, np.ndarray]:
         counts, groups = self.ranked.counts, self.ranked.groups
         # Two items that are not frequent can fill only the cell that has neither.
         frequent = int(np.count_nonzero(counts >= self.min_count)) * (self.longest > 1)
         lists = self.ranked.rows, self.ranked.holders
-        chi_squared = self.context.measure("chi_squared")
+        chi_squared = context.measure("chi_squared")
 
-        def search(batch: Batch) -> tuple[np.ndarray, ...]:
-            first, last, _ = batch
+        def search(first: int, last: int, room: int) -> tuple[np.ndarray, ...]:
             tallies = np.zeros((last - first, frequent), np.int32)
             count_pairs(*lists, first, tallies)
             is_pair = np.tri(last - first, frequent, first - 1, bool)
@@ -116,7 +113,7 @@ class _Search:
             return self._judged(pairs, both[kept], statistics, p_values)
 
         partners = np.minimum(np.arange(len(counts)), frequent)
-        return self._collected(in_batches(self.context, search, partners, _REMEDY))
+        return self._described(*in_batches(context, search, partners, _REMEDY))
 
     def _pair_p_values(
         self, pairs: np.ndarray, table: dict[str, np.ndarray], statistics: np.ndarray
@@ -133,12 +130,12 @@ class _Search:
         p_values[~is_thin] = _upper_tail(statistics[~is_thin], 2)
         return p_values
 
-    def _extended(self, itemsets: np.ndarray) -> np.ndarray:
+    def _extended(self, context: Context, itemsets: np.ndarray) -> np.ndarray:
         """The testable sets, one item longer, of which every subset is among these."""
         names = [f"item{position}" for position in range(itemsets.shape[1])]
         known = pl.DataFrame(itemsets, names, orient="row")
         siblings = known.group_by(names[:-1]).len()["len"].cast(pl.Int64)
-        self.context.check_budget(int((siblings * (siblings - 1) // 2).sum()), _REMEDY)
+        context.check_budget(int((siblings * (siblings - 1) // 2).sum()), _REMEDY)
         joined = known.lazy().join(known.lazy().rename({names[-1]: "added"}), names[:-1])
         joined = joined.filter(pl.col(names[-1]) < pl.col("added"))
         for omitted in names[:-1]:
@@ -147,11 +144,11 @@ class _Search:
         longer = joined.collect().to_numpy()
         return longer[_is_thick(self._least_expected(longer))]
 
-    def _test(self, itemsets: np.ndarray) -> tuple[pl.DataFrame, np.ndarray]:
+    def _test(self, context: Context, itemsets: np.ndarray) -> tuple[pl.DataFrame, np.ndarray]:
         is_used = np.bincount(itemsets.ravel(), minlength=len(self.shares)) > 0
         singles = self.items.column(self.ranked.code_of[is_used], np.arange(is_used.sum() + 1))
         bits = ItemRows.of(self.ranked.baskets, self.items, singles).row_sets(singles)
-        row_of, stop = np.cumsum(is_used) - 1, self.context.stop
+        row_of, stop = np.cumsum(is_used) - 1, context.stop
         arguments = bits, self.shares[is_used], self.rows, self.min_count
 
         def test(some: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -163,12 +160,12 @@ class _Search:
             return self._judged(some[kept], counts, statistics, p_values)
 
         jobs = np.array_split(itemsets, len(itemsets) // _TABLES_A_JOB + 1)
-        return self._collected(self.context.map(test, jobs))
+        return self._described(*map(np.concatenate, zip(*context.map(test, jobs), strict=True)))
 
     def _judged(
         self, itemsets: np.ndarray, counts: np.ndarray, statistics: np.ndarray, p_values: np.ndarray
     ) -> tuple[np.ndarray, ...]:
-        """Of some supported sets, the correlated ones, their figures, and those worth extending."""
+        """Of some supported sets, those worth extending, the correlated ones, and their figures."""
         length = itemsets.shape[1]
         candidates = self.candidates[min(length, self.longest)]
         adjusted = significance.layered(p_values, candidates, self.longest - 1)
@@ -177,10 +174,11 @@ class _Search:
             [each[found] for each in (counts, statistics, p_values, adjusted)]
         )
         could_grow = _is_thick(self._least_expected(itemsets) * self.minorities.max(initial=0))
-        return itemsets[found], figures, itemsets[~found & could_grow & (length < self.longest)]
+        return itemsets[~found & could_grow & (length < self.longest)], itemsets[found], figures
 
-    def _collected(self, parts: list[tuple[np.ndarray, ...]]) -> tuple[pl.DataFrame, np.ndarray]:
-        found, figures, open_sets = (np.concatenate(each) for each in zip(*parts, strict=True))
+    def _described(
+        self, open_sets: np.ndarray, found: np.ndarray, figures: np.ndarray
+    ) -> tuple[pl.DataFrame, np.ndarray]:
         if has_groups(self.items):
             is_kept, is_open = (
                 ~mixes_levels(self.items, self._column(x)) for x in (found, open_sets)

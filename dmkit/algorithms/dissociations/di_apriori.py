@@ -11,7 +11,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from dmkit.algorithms.dissociations.batches import Batch, in_batches
+from dmkit.algorithms.dissociations.batches import in_batches
 from dmkit.algorithms.dissociations.frequent import in_order
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.dissociations.rarity import OnRarePairs, by_surprise, chance
@@ -48,13 +48,14 @@ class DiApriori(OnRarePairs):
         side_lengths = tree.nodes.lengths[nodes].astype(np.int64)
         lengths = side_lengths.take(pairs[:, 0]) + side_lengths.take(pairs[:, 1])
         candidates = _pairs_by_length(tree)
-        order, tests = by_surprise(
-            *chance(context, tree, ranked, nodes, pairs, span),
+        frame = by_surprise(
+            context,
+            lambda some, tests: _rules(tree, nodes, pairs.take(some, 0), kept.take(some, 0), tests),
+            chance(context, tree, ranked, nodes, pairs, span),
             candidates.take(lengths),
             int(np.count_nonzero(candidates)),
             (lengths * len(nodes) + pairs[:, 0]) * len(nodes) + pairs[:, 1],
         )
-        frame = _rules(tree, nodes, pairs.take(order, 0), kept.take(order, 0), tests)
         self.summarise(context, frame, "Dissociations", span)
         if len(tree) and not len(frame):
             context.note(
@@ -75,16 +76,14 @@ class DiApriori(OnRarePairs):
         limits = rare_below, tree.min_count, min(tree.max_length or 2 * DEEPEST, 2 * DEEPEST)
         arguments = sides, ranked.rows, ranked.holders, ranked.groups, *limits, self.minimal
 
-        def search(batch: Batch) -> tuple[np.ndarray] | None:
-            first, last, room = batch
+        def search(first: int, last: int, room: int) -> tuple[np.ndarray] | None:
             found, size = np.empty((room, 3), np.int32), 0
             for start in starts[first:last]:
                 if stop[0] or (size := join_sides(*arguments, start, stop, found, size)) < 0:
                     return None
             return (found[:size].copy(),)
 
-        batches = in_batches(context, search, starts * (sides.ends[starts] - starts), _REMEDY)
-        pairs = np.concatenate([found for (found,) in batches])
+        (pairs,) = in_batches(context, search, starts * (sides.ends[starts] - starts), _REMEDY)
         pairs[:, :2] = nodes.take(pairs[:, :2])
         return pairs.compress(~_rare_without_rarest(tree, pairs), 0) if self.minimal else pairs
 

@@ -1,5 +1,6 @@
 """When two itemsets are rare together, and whether chance explains it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -16,9 +17,11 @@ from dmkit.model.datasets import Baskets
 from dmkit.model.errors import TaskError
 from dmkit.model.periods import starts_of
 from dmkit.model.ragged import flatten
+from dmkit.model.threads import side_by_side
 from dmkit.model.thresholds import least_count
 
 _PAIRS_A_JOB = 20_000
+_PAIRS_A_PIECE = 60_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,21 +101,27 @@ def chance(
 
 
 def by_surprise(
-    expected: np.ndarray,
-    p_values: np.ndarray,
-    candidates: np.ndarray | int,
+    context: Context,
+    describe: Callable[[np.ndarray, dict[str, np.ndarray]], pl.DataFrame],
+    tested: tuple[np.ndarray, np.ndarray],
+    candidates: np.ndarray,
     lengths: int,
     ties: np.ndarray,
-) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The order of the results, and the columns of the test in that order.
+) -> pl.DataFrame:
+    """The frames that `describe` makes of some pairs' positions and test columns, in order.
 
     The correction is compared before it is capped at 1, so the weaker results have an order too.
     P-values too small for a float go by the expected count, and equal ones by the distinct `ties`.
     """
+    expected, p_values = tested
     keys = np.where(p_values > 0, p_values * candidates, -expected)
-    frame = pl.DataFrame({"key": keys, "tie": ties})
-    order = frame.select(pl.arg_sort_by("key", "tie")).to_series().to_numpy().astype(np.intp)
-    expected, p_values = expected.take(order), p_values.take(order)
-    candidates = candidates.take(order) if isinstance(candidates, np.ndarray) else candidates
-    adjusted = layered(p_values, candidates, lengths)
-    return order, {"expected_count": expected, "p_value": p_values, "adjusted_p": adjusted}
+    order = pl.DataFrame({"key": keys, "tie": ties}).select(pl.arg_sort_by("key", "tie"))
+
+    def piece(positions: np.ndarray) -> pl.DataFrame:
+        pairs = positions.astype(np.intp)
+        tests = {"expected_count": expected.take(pairs), "p_value": p_values.take(pairs)}
+        tests["adjusted_p"] = layered(tests["p_value"], candidates.take(pairs), lengths)
+        return describe(pairs, tests)
+
+    pieces = np.array_split(order.to_series().to_numpy(), len(keys) // _PAIRS_A_PIECE + 1)
+    return pl.concat(side_by_side(piece, pieces, context.workers))

@@ -4,6 +4,7 @@ Covering sets are never intersected pair by pair. Each context of an item is fol
 items that have it, which also reaches the pairs that never occur together.
 """
 
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -11,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.counting import transposed
-from dmkit.algorithms.dissociations.batches import Batch, in_batches
+from dmkit.algorithms.dissociations.batches import in_batches
 from dmkit.algorithms.dissociations.frequent import in_order
 from dmkit.algorithms.dissociations.ranked import RankedBaskets
 from dmkit.algorithms.dissociations.rarity import OnRarePairs, by_surprise, chance
@@ -36,28 +37,27 @@ class SubstitutiveItemsets(OnRarePairs):
         tree, baskets = self.inputs(context, data)
         ranked, span = RankedBaskets(baskets, tree.code_of), self.span(context, baskets)
         covers, contexts = _covers(tree, ranked)
-        found, strongest, misses = self._search(context, ranked, covers, contexts)
+        misses, strongest, found = self._search(context, ranked, covers, contexts)
         singles = np.flatnonzero(tree.nodes.lengths == 1)
         first, second = tree.code_of.take(found[:, 0]), tree.code_of.take(found[:, 1])
         codes = np.column_stack([np.minimum(first, second), np.maximum(first, second)])
-        order, tests = by_surprise(
-            *chance(context, tree, ranked, singles, found, span),
-            len(singles) * (len(singles) - 1) // 2,
-            1,
-            codes[:, 0].astype(np.int64) << 32 | codes[:, 1],
-        )
-        found, codes, strongest = (each.take(order, 0) for each in (found, codes, strongest))
-        listed = offsets_of(np.minimum(found[:, 3], self.max_contexts))
-        frame = pl.DataFrame(
-            {
-                "items": tree.items.column(codes.ravel(), np.arange(0, codes.size + 1, 2)),
-                "count": found[:, 2],
-                "similarity": _similarity(covers, found),
-                "shared_contexts": found[:, 3],
-                "contexts": tree.column(strongest[strongest != ROOT], listed),
-                **tests,
+
+        def describe(pairs: np.ndarray, tests: dict[str, np.ndarray]) -> pl.DataFrame:
+            rows, items, nodes = (each.take(pairs, 0) for each in (found, codes, strongest))
+            listed = offsets_of(np.minimum(rows[:, 3], self.max_contexts))
+            columns = {
+                "items": tree.items.column(items.ravel(), np.arange(0, items.size + 1, 2)),
+                "count": rows[:, 2],
+                "similarity": _similarity(covers, rows),
+                "shared_contexts": rows[:, 3],
+                "contexts": tree.column(nodes[nodes != ROOT], listed),
             }
-        )
+            return pl.DataFrame(columns | tests)
+
+        tested = chance(context, tree, ranked, singles, found, span)
+        candidates = np.full(len(found), math.comb(len(singles), 2), np.float64)
+        ties = codes[:, 0].astype(np.int64) << 32 | codes[:, 1]
+        frame = by_surprise(context, describe, tested, candidates, 1, ties)
         if not self.summarise(context, frame, "Substitutes", span):
             self._hint(context, tree, covers, misses)
         return Patterns(tree.items, frame, tree.rows)
@@ -65,15 +65,14 @@ class SubstitutiveItemsets(OnRarePairs):
     def _search(
         self, context: Context, ranked: RankedBaskets, covers: Covers, contexts: np.ndarray
     ) -> list[np.ndarray]:
-        """The rows of `find_pairs`, their strongest contexts padded with ROOT, and the misses."""
+        """The misses of `find_pairs`, its pairs' strongest contexts padded with ROOT, its pairs."""
         sizes, stop = np.diff(covers.bounds), context.stop
         least = least_counts(self.min_common, int(sizes.max(initial=0)))
         rare_below = self.rare_below(len(ranked.baskets))
         nodes = np.append(contexts, np.int32(ROOT))  # A key of 0 lies past the last entry.
         arguments = covers, ranked.rows, ranked.holders, ranked.groups, rare_below, least
 
-        def search(batch: Batch) -> tuple[np.ndarray, ...] | None:
-            first, last, room = batch
+        def search(first: int, last: int, room: int) -> tuple[np.ndarray, ...] | None:
             misses = np.zeros((last - first, _NEAREST, 5), np.int32)
             found = np.empty((room, 4), np.int32)
             if (size := find_pairs(*arguments, first, stop, misses, found)) < 0:
@@ -81,10 +80,9 @@ class SubstitutiveItemsets(OnRarePairs):
             keys = np.zeros((size, self.max_contexts), np.int64)
             find_contexts(covers, found[:size], stop, keys)
             strongest = nodes.take(LOW - (keys & LOW), mode="clip")
-            return found[:size].copy(), strongest, misses.reshape(-1, 5)
+            return misses.reshape(-1, 5), strongest, found[:size].copy()
 
-        batches = in_batches(context, search, np.arange(len(sizes)) * (sizes > 0), _REMEDY)
-        return [np.concatenate(arrays) for arrays in zip(*batches, strict=True)]
+        return in_batches(context, search, np.arange(len(sizes)) * (sizes > 0), _REMEDY)
 
     def _hint(
         self, context: Context, tree: ItemsetTree, covers: Covers, misses: np.ndarray

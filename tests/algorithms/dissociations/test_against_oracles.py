@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 import dmkit
 from tests.oracles import dissociations as oracle
 
+COLUMNS = {"p": "xy", "q": "xyz", "r": "xxy"}
 SEEDS = st.integers(0, 10**6)
 EPSILONS = st.sampled_from(["0", "0.05", "0.1", "0.25"])
 LENGTHS = st.sampled_from([None, None, None, 1, 2, 3, 4])
@@ -47,7 +48,8 @@ def sample(seed, rows=(8, 90)):
     return dmkit.read_log(log, basket="invoice", item="item", time="date"), list(by_month.values())
 
 
-COLUMNS = {"p": "xy", "q": "xyz", "r": "xxy"}
+def sides(rule):
+    return frozenset(rule["antecedent"]), frozenset(rule["consequent"])
 
 
 def assert_same(frame, key, expected):
@@ -77,9 +79,21 @@ def test_dissociations(seed, min_count, epsilon, min_confidence, max_length):
     ).to_polars()
     limits = Fraction(epsilon), Fraction(min_confidence), minimal, max_length
     expected = oracle.dissociations(strata, min_count, *limits)
-    assert_same(frame, lambda r: (frozenset(r["antecedent"]), frozenset(r["consequent"])), expected)
+    assert_same(frame, sides, expected)
     for rule in frame.iter_rows(named=True):
         assert rule["itemset"]["items"] == sorted(rule["antecedent"] + rule["consequent"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_dissociations_with_long_sides(seed):
+    """Each row lacks few items, so that only long unions are rare."""
+    random = Random(seed)
+    rows = [frozenset(random.sample("abcdefg", random.choice([4, 5, 5, 6]))) for _ in range(24)]
+    min_count, epsilon = 2 + seed % 3, Fraction(1 + seed % 4, 25)
+    data = dmkit.read_baskets(list(map(sorted, rows)))
+    frame = dmkit.mine.di_apriori(data, min_count=min_count, epsilon=epsilon).to_polars()
+    assert frame["antecedent"].list.len().max() > 3
+    assert_same(frame, sides, oracle.dissociations([rows], min_count, epsilon))
 
 
 @pytest.mark.oracle("substitutive-itemsets")
