@@ -7,7 +7,7 @@ import tempfile
 
 from benchmarks.jobs import Job, Tool, data_file
 
-_QUERY = "SELECT ?lift { ?p rdfs:label 'curd => whole milk' . ?f dm:pattern ?p ; dm:lift ?lift } LIMIT 10"
+_QUERY = "SELECT (MAX(?x) AS ?lift) { ?p rdfs:label 'curd => whole milk' ; ^dm:pattern/dm:lift ?x }"
 _MILLION = ["--min-count=3", "--min-confidence=0.3", "--max-consequent=none"]
 
 

@@ -44,6 +44,16 @@ def rules(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
     return Patterns(patterns.items, spelling(context, patterns, columns), len(data), patterns.facts)
 
 
+def itemsets_and_rules(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
+    """Itemsets, some of which are also split into the sides of a rule."""
+    counted = itemsets(context, patterns, data)
+    for side in patterns.frame.select("^(antecedent|consequent)$"):
+        counts = ItemRows.of(data, patterns.items, side, context=context).counts(side)
+        known = pl.when(side.is_not_null()).then(pl.Series(f"{side.name}_count", counts))
+        counted = counted.with_frame(counted.frame.with_columns(side, known))
+    return counted
+
+
 def association_rules(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
     """Rules whose sides attract each other also keep an interval or a p-value if they had one.
 

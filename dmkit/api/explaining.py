@@ -10,6 +10,7 @@ import polars as pl
 
 from dmkit.api.result import Run
 from dmkit.catalog.describing import value_text
+from dmkit.catalog.notations import notations, written_as
 from dmkit.catalog.scoring import Scorer
 from dmkit.catalog.thresholds import Threshold, thresholds
 from dmkit.model import notation
@@ -22,7 +23,7 @@ from dmkit.model.thresholds import least_count
 from dmkit.report.cells import cell
 from dmkit.report.ranking import ranked_by
 from dmkit.report.summary import account
-from dmkit.report.text import flat, labels, notations_of, pattern_text
+from dmkit.report.text import flat, labels, pattern_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,7 +91,7 @@ def rows(run: Run, written: str, exceptions: bool) -> pl.DataFrame:
 def _data(run: Run) -> Dataset:
     if run.record.data is None:
         raise DataError(f"The data of run {run.id[:8]} is not at hand. Import the run with --data.")
-    return run.record.data
+    return getattr(run.record.data, "whole", run.record.data)  # Partitions are loaded.
 
 
 def _located(run: Run, written: str) -> tuple[Sought, Run, bool]:
@@ -99,23 +100,25 @@ def _located(run: Run, written: str) -> tuple[Sought, Run, bool]:
     kind, pattern = _understood(run, written)
     if not pattern.items([*pattern.parts][-1]):
         raise TaskError(f"{written[:200]!r} lacks an item at its end.")
-    if positions := pattern.positions(patterns.frame, patterns.items):
-        alone = patterns.with_frame(patterns.frame[positions[:1]])
+    frame = written_as(run.catalog, patterns.frame, run.catalog.kinds[kind].notation)
+    if positions := pattern.positions(frame, patterns.items):
+        alone = patterns.with_frame(frame[positions[:1]])
     else:
         known = map(patterns.items.__getitem__, range(len(patterns.items)))
         items = Items.of({item.text: item for item in (*pattern.items(), *known)}.values())
         row: Any = pattern.row(items)
-        row = row if kind == record.pattern_type else row.with_columns(pattern_type=pl.lit(kind))
         alone = Patterns(items, row, patterns.rows, patterns.facts)
-    return pattern, Run(replace(record, patterns=alone)), bool(positions)
+    step = replace(record.step, output=record.step.output._replace(kinds=frozenset({kind})))
+    return pattern, Run(replace(record, step=step, patterns=alone)), bool(positions)
 
 
 def _understood(run: Run, written: str) -> tuple[str, Sought]:
     """The data is read only for an item that the run's dictionary lacks."""
     record, failures = run.record, list[DmkitError]()
     items, nested = record.patterns.items, nested_parts(record.patterns.frame.schema)
+    forms = notations(run.catalog, record.pattern_type, record.patterns.frame.columns)
     for uses_data in (False, True):
-        for kind, form in notations_of(record, run.catalog).items():
+        for form, kind in forms.items():
             try:
                 return kind, sought(
                     written, form, nested, finder(items, record.data if uses_data else None)
@@ -160,6 +163,9 @@ def _miss(
         return f"it has {', '.join(others)} there" if others else None
     (name,) = threshold.names
     name = run.settings.get(name) if name in run.catalog.parameters else name
+    if threshold.relation == "ceilingOn":
+        value = figures.get(name, 0)
+        return f"its {name} is {cell(value)}" if value > float(limit) else None
     if name in run.catalog.measures:
         measure = Scorer(run.catalog, run.catalog.measures[name], run.settings)
         counts = {key: np.array([value]) for key, value in figures.items()}
@@ -168,7 +174,7 @@ def _miss(
         value = float(measure(counts)[0])
     else:
         value = figures.get(name, limit)
-        if value >= limit if threshold.relation == "floorOn" else value <= limit:
+        if value >= limit:
             return None
     shown = cell(value) if float(cell(value)) != float(limit) else value
     if name == "support":

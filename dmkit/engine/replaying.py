@@ -86,8 +86,8 @@ def _assigned(record: Record, given: list[Any]) -> dict[str, Any]:
 def _has_content(step: Step, given: Source | Dataset) -> bool:
     if isinstance(given, Dataset):
         return given.digest == step.output.digest
-    is_file = given.path is not None and given.path.is_file()
-    return is_file and [file.sha256 for file in step.files] == [given.files[0].sha256]
+    checksums = [file.sha256 for file in step.files]
+    return bool(checksums) and checksums == [file.sha256 for file in given.files]
 
 
 def _has_name(step: Step, given: Source | Dataset) -> bool:

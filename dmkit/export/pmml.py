@@ -11,7 +11,6 @@ from dmkit.model.errors import StoreError
 from dmkit.model.record import Record
 from dmkit.rdf.names import used_codes
 from dmkit.rdf.writing import refuse_outside_xml
-from dmkit.report.text import notations_of
 
 _SLICE = 100_000
 # PMML's affinity is the Jaccard index.
@@ -34,11 +33,10 @@ _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 def write_pmml(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
     """The model's minimum support and confidence are the least that its patterns have."""
     frame, items, step = record.patterns.frame, record.patterns.items, record.step
-    for kind in notations_of(record, catalog):
-        if not {"AssociationRule", "Itemset"}.intersection(catalog.kinds[kind].lineage):
-            label = catalog.kinds[kind].label
-            raise StoreError(f"PMML holds association rules or itemsets, and these are {label}.")
-    parts = notation.parts(catalog.kinds[record.pattern_type].notation)
+    kind = catalog.kinds[record.pattern_type]
+    if not {"AssociationRule", "Itemset"}.intersection(kind.lineage):
+        raise StoreError(f"PMML holds association rules or itemsets, and these are {kind.label}.")
+    parts = notation.parts(kind.notation)
     sides = pl.concat([frame[part].to_physical().alias("items") for part in parts]).to_frame()
     if is_rules := len(parts) == 2:
         counts = pl.concat([frame[f"{part}_count"] for part in parts])

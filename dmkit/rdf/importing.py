@@ -10,6 +10,7 @@ from pyoxigraph import Quad, RdfFormat, parse, serialize
 
 from dmkit.catalog.borrowed import with_terms
 from dmkit.catalog.catalog import Catalog
+from dmkit.catalog.notations import notations
 from dmkit.catalog.validation import checked_value
 from dmkit.model import notation
 from dmkit.model.errors import DataError, DmkitError
@@ -79,12 +80,7 @@ class _Export:
         if len(findings) != step.output.size:
             raise ValueError(f"it has {len(findings):,} of its {step.output.size:,} findings")
         (kind,) = step.output.kinds
-        parts = notation.parts(catalog.kinds[kind].notation)
-        patterns = columns.linked(findings, "dm:pattern")
-        frame = pl.DataFrame(
-            columns.of(patterns if name in (*parts, "pattern_type") else findings, name, dtype)
-            for name, dtype in read_schema(described.columns, items).items()
-        )
+        frame = columns.frame(findings, kind, read_schema(described.columns, items))
         record = described.record(items, frame, {})
         if record.patterns.digest != described.digest:
             raise ValueError("its patterns do not match their digest")
@@ -121,6 +117,27 @@ class _Columns:
     def __init__(self, export: _Export, catalog: Catalog, items: Items, nodes: pl.Series) -> None:
         self._export, self._catalog = export, catalog
         self._items = pl.DataFrame({"node": nodes, "element": items.texts.cast(items.dtype)})
+
+    def frame(self, findings: pl.Series, pattern_type: str, schema: pl.Schema) -> pl.DataFrame:
+        """A part stands on the pattern. In a row of a type without it, it is the finding's."""
+        patterns, kinds = self.linked(findings, "dm:pattern"), self._catalog.kinds
+        types = self.of(patterns, "pattern_type", pl.String)
+        forms = notations(self._catalog, pattern_type, schema)
+        columns = []
+        for name, dtype in schema.items():
+            if name == "pattern_type":
+                columns.append(types.cast(dtype))
+            elif any(name in notation.parts(form) for form in forms):
+                is_part = types.is_in(
+                    [k for k in kinds if name in notation.parts(kinds[k].notation)]
+                )
+                column = self.of(patterns.zip_with(is_part, findings), name, dtype)
+                columns.append(
+                    pl.select(pl.when(is_part | (column.list.len() > 0)).then(column)).to_series()
+                )
+            else:
+                columns.append(self.of(findings, name, dtype))
+        return pl.DataFrame(columns)
 
     def of(self, subjects: pl.Series, name: str, dtype: Any) -> pl.Series:
         if name == "pattern_type":

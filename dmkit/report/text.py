@@ -17,13 +17,6 @@ def labels(items: Items) -> pl.Series:
     return items.frame.select(text=pl.coalesce(apart, text)).to_series()
 
 
-def notations_of(record: Record, catalog: Catalog) -> dict[str, str]:
-    """The notation of a run's pattern type, then that of each subtype among its patterns."""
-    frame = record.patterns.frame
-    subtypes = frame["pattern_type"].unique().sort() if "pattern_type" in frame else ()
-    return {kind: catalog.kinds[kind].notation for kind in (record.pattern_type, *subtypes)}
-
-
 def pattern_text(
     record: Record, catalog: Catalog, frame: pl.DataFrame, texts: pl.Series
 ) -> pl.Series:

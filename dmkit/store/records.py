@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from pyoxigraph import RdfFormat, parse
 
 from dmkit.catalog.borrowed import catalog_of
+from dmkit.catalog.notations import notations, written_as
 from dmkit.export.datasets import dataset_files, read_dataset, read_frame
 from dmkit.export.tables import parquet
 from dmkit.model import notation
@@ -25,7 +27,6 @@ from dmkit.model.step import Step
 from dmkit.rdf.names import RUNS, PatternHashes
 from dmkit.rdf.steps import read_description
 from dmkit.rdf.writing import description_turtle
-from dmkit.report.text import notations_of
 from dmkit.store import folders, listing
 
 
@@ -90,8 +91,8 @@ def has_key(root: Path, run_id: str, key: int) -> bool:
 
 def _files(record: Record) -> dict[str, folders.Content]:
     step, patterns, catalog = record.step, record.patterns, catalog_of(record)
-    notations = list(notations_of(record, catalog).values())
-    parts = patterns.frame.select(notation.parts(notations[0]))
+    forms = notations(catalog, record.pattern_type, patterns.frame.columns)
+    groups = [written_as(catalog, patterns.frame, form)[notation.parts(form)] for form in forms]
     *_, reading = step.data_chain()
     summary = listing.Summary(
         id=step.id,
@@ -101,19 +102,19 @@ def _files(record: Record) -> dict[str, folders.Content]:
         data=", ".join(file.name for file in reading.files[:3]),
         datasets=sorted(step.origins()),
         dictionary=digest(patterns.items.frame)[:32],
-        notations=list(dict.fromkeys(notations)),
-        nested=nested_parts(parts.schema),
+        notations=list(forms),
+        nested=[name for parts in groups for name in nested_parts(parts.schema)],
     )
     # Hashing and compressing release the interpreter, so they go side by side.
     with ThreadPoolExecutor(2) as pool:
         table = pool.submit(parquet, patterns.frame, compression="lz4")
-        found = pool.submit(keys, parts, np.arange(len(patterns.items)))
+        found = pool.map(keys, groups, repeat(np.arange(len(patterns.items))))
         return {
             "summary.json": summary.encoded(),
             "run.ttl": description_turtle(record, catalog),
             "items.parquet": parquet(patterns.items.frame),
             "patterns.parquet": table.result(),
-            "keys.bin": found.result().view(np.uint8).data,
+            "keys.bin": b"".join(each.data for each in found),
         }
 
 

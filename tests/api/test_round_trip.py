@@ -10,6 +10,7 @@ import pytest
 
 import dmkit
 from dmkit.catalog.catalog import load
+from dmkit.rdf.tasks import read_tasks
 from dmkit.report.text import pattern_text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -46,8 +47,8 @@ def test_each_run_survives_a_store_and_an_export_and_replays_in_a_new_process(tm
         assert back.to_polars().to_dicts() == run.to_polars().to_dicts(), name
         back.write(tmp_path / "again.ttl")
         assert (tmp_path / "again.ttl").read_bytes() == export.read_bytes(), name
-        files = {file.name for step in run.record.step.history() for file in step.files}
-        data = [f"--data={next(EXAMPLES.rglob(file))}" for file in files]
+        tasks = (each for task in read_tasks(TASKS[name], load()) for each in task.workflow())
+        data = {f"--data={path}" for task in tasks for path in task.paths()}
         commands[name], digests[name] = (
             ["replay", "last", f"--store={second.path}", *data],
             run.digest,
@@ -71,6 +72,9 @@ def test_each_run_explains_its_patterns(name, tmp_path):
     rows = run.rows(text)
     if "count" in last and patterns.rows == len(run.record.data):
         assert len(rows) == run.why(text).figures["count"]
+
+    applied = store[store.add(run.apply(run.record.data))]
+    assert len(applied) == len(run) and applied.why(text).figures["count"] == len(rows)
 
     # Without it, the run counts it afresh and blames no threshold that it met.
     rest = patterns.with_frame(patterns.frame.head(0))
