@@ -19,6 +19,8 @@ def subgroups(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
 def classifier(context: Context, patterns: Patterns, data: Dataset) -> Patterns:
     """The rules keep their ranks and their votes, so they predict as before."""
     table, items = _labelled(context, patterns, data), patterns.items
+    if "rank" not in patterns.frame:  # Rules that a user asks about have no votes.
+        return recount.rules(context, patterns, table)
     name, names = _target_column(context, patterns), patterns.facts["classes"]
     # A class is named by its value if it has one, and else by its text.
     codes = items.codes([each if each in items.texts else f"{name}={each}" for each in names])
