@@ -1,7 +1,7 @@
 """Partitioned baskets on a Dask cluster whose workers have 1 GB each, and Spark on the same cores.
 
 Both tools start from the same Parquet folder, with their processes running. The baskets are made
-up. DMKIT_CLUSTER_ROWS sets the size of the large job; the job against Spark has a 40th of it.
+up. DMKIT_CLUSTER_ROWS sets the size of the large job; the job against Spark has a 100th of it.
 """
 
 import atexit
@@ -96,9 +96,9 @@ def _dmkit(rows, name="dmkit", answer=len):
 JOBS = [
     Job(
         "cluster",
-        f"{ROWS // 40:,} made-up baskets, against Spark",
-        _dmkit(ROWS // 40),
-        [Tool("Spark FPGrowth", partial(on_spark, ROWS // 40), SPARK)],
+        f"{ROWS // 100:,} made-up baskets, against Spark",
+        _dmkit(ROWS // 100),
+        [Tool("Spark FPGrowth", partial(on_spark, ROWS // 100), SPARK)],
         goal=2,
     ),
     Job(
