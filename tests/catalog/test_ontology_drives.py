@@ -49,7 +49,8 @@ def test_a_default(edit, cli):
     assert len(dmkit.mine.rules(BASKETS, min_count=2)) == 1
     edit("algorithms/rules.ttl", "MinConfidence ; dm:default 0.5", "MinConfidence ; dm:default 0.4")
     assert len(dmkit.mine.rules(BASKETS, min_count=2)) == 2
-    assert inspect.signature(dmkit.mine.rules).parameters["min_confidence"].default == 0.4
+    signature = inspect.signature(dmkit.mine.association_rules)
+    assert signature.parameters["min_confidence"].default == 0.4
     assert "0.4" in cli("mine", "association-rules", "--help").stdout
 
 
