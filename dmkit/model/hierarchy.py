@@ -22,7 +22,7 @@ def mixes_levels(items: Items, *parts: pl.Series) -> np.ndarray:
         return mixes
     whole = pl.select(pl.concat_list(part.to_physical().fill_null([]) for part in parts))
     codes, offsets = flatten(whole.to_series())
-    lengths, pairs = np.diff(offsets), _nested_pairs(items)
+    lengths, pairs = np.diff(offsets), np.array([len(items), 1]) @ nested_pairs(items)
     for later in range(1, lengths.max(initial=0)):
         for earlier in range(later):
             rows = np.flatnonzero((lengths > later) & ~mixes)
@@ -32,8 +32,8 @@ def mixes_levels(items: Items, *parts: pl.Series) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
-def _nested_pairs(items: Items) -> np.ndarray:
-    """Both orders of each such pair, as `first * len(items) + second`."""
+def nested_pairs(items: Items) -> np.ndarray:
+    """Both orders of each such pair, as a row of first codes and a row of second ones."""
     extents, groups_of = [], defaultdict(list)
     fields = items.frame.select("attribute", "value", "members").iter_rows()
     for code, (attribute, value, members) in enumerate(fields):
@@ -47,5 +47,5 @@ def _nested_pairs(items: Items) -> np.ndarray:
         for outer in groups_of[next(iter(extent))]
         if inner != outer and extent <= extents[outer]
     ]
-    inner, outer = np.array(pairs, np.int64).reshape(-1, 2).T
-    return np.concatenate([inner * len(items) + outer, outer * len(items) + inner])
+    codes = np.array(pairs, np.int64).reshape(-1, 2).T
+    return np.hstack([codes, codes[::-1]])

@@ -11,12 +11,13 @@ import numpy as np
 from dmkit.algorithms.itemsets.tree import ItemsetTree, ranked, ranks_by_code
 from dmkit.kernels.itemset_tree import DEEPEST
 from dmkit.kernels.lanes import BLOCK
+from dmkit.kernels.nested_items import drop_nested
 from dmkit.kernels.ranked_rows import Rows, rank_rows
 from dmkit.kernels.search_stack import CRAMPED, FULL, LEVEL, SLOT, Nodes, Stack
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
-from dmkit.model.hierarchy import has_groups, mixes_levels
+from dmkit.model.hierarchy import has_groups, nested_pairs
 from dmkit.model.ragged import offsets_of
 from dmkit.model.threads import side_by_side
 
@@ -127,25 +128,31 @@ class Search:
     def limits(self) -> dict[str, Any]:
         return {"min_count": self.min_count, "max_length": self.max_length}
 
+    @cached_property
+    def nested(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each rank, the lower ranks that it is inside or that are inside it, and offsets."""
+        items, ranks = self.baskets.items, len(self.code_of)
+        first, second = ranks_by_code(self.code_of, len(items))[nested_pairs(items)]
+        pairs = np.flatnonzero((second < first) & (first < ranks))
+        pairs = pairs[np.argsort(first[pairs])]
+        return second[pairs], offsets_of(np.bincount(first[pairs], minlength=ranks))
+
     def tree(self, nodes: Arrays) -> ItemsetTree:
         items, rows, threads = self.baskets.items, len(self.baskets), self.context.workers
-        tree = ItemsetTree(items, rows, self.code_of, Nodes(*nodes), self.limits, threads)
-        if not has_groups(items):
-            return tree
-        # What is left is still a tree, because each subset of a set that is kept is kept.
-        kept = ~mixes_levels(items, tree.frame["items"])
-        pruned = Nodes(*(array[kept] for array in nodes))
-        return ItemsetTree(items, rows, self.code_of, pruned, self.limits, threads)
+        return ItemsetTree(items, rows, self.code_of, Nodes(*nodes), self.limits, threads)
 
     def depth_first(self, kernel: Any, data: Any, most: int) -> ItemsetTree | None:
         """The tree that a miner's kernel finds in its `data`, or None past `most` itemsets."""
         thresholds, stop, items = self.thresholds, self.context.stop, len(self.code_of)
+        nested = self.nested if has_groups(self.baskets.items) else None
 
         def attempt(first: int, last: int, room: int) -> Arrays | None:
             nodes = Nodes(*(np.empty(room, kind) for kind in (np.int32, np.uint8, np.int32)))
             for stack in stacks(items, DEEPEST):
                 if (size := kernel(data, *thresholds, first, last, stop, stack, nodes)) != CRAMPED:
                     break
+            if nested and size != FULL:
+                size = drop_nested(nodes, size, *nested, np.empty(DEEPEST + 2, np.int32))
             return trimmed(nodes, size)
 
         nodes = within_budget(self.context, attempt, self.spans, most)
