@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dmkit.kernels.compiler import kernel
+from dmkit.kernels.compiler import inlined, kernel
 
 
 @kernel
@@ -11,7 +11,7 @@ def match_rules(
     codes: np.ndarray,
     offsets: np.ndarray,
     consequents: np.ndarray,
-    attributes: np.ndarray,
+    groups: np.ndarray,
     holders: np.ndarray,
     holder_offsets: np.ndarray,
     is_shared: np.ndarray,
@@ -21,7 +21,8 @@ def match_rules(
     """For each of `rules`, its greatest similarity, and its partner in a change or −1.
 
     `codes` and `offsets` are the antecedents of all rules. `holders` lists, item by item, the
-    other period's rules with that condition. A rule that both periods have is no partner.
+    other period's rules with that condition, by ascending group. A rule is compared only with
+    those of its own group. A rule that both periods have is no partner.
     """
     similarities, partners = np.zeros(len(rules)), np.full(len(rules), -1, np.int64)
     equal, touched = np.zeros(len(is_shared), np.int64), np.empty(len(is_shared) + 1, np.int64)
@@ -30,7 +31,9 @@ def match_rules(
             break
         rule, size, best = rules[row], 0, 0.0
         for place in range(offsets[rule], offsets[rule + 1]):
-            for holder in range(holder_offsets[codes[place]], holder_offsets[codes[place] + 1]):
+            start, end = holder_offsets[codes[place]], holder_offsets[codes[place] + 1]
+            start = _first_from(holders, start, end, groups, groups[rule])
+            for holder in range(start, _first_from(holders, start, end, groups, groups[rule] + 1)):
                 other = touched[size] = holders[holder]
                 size += equal[other] == 0
                 equal[other] += 1
@@ -42,9 +45,20 @@ def match_rules(
                 fits, merit = (longer - common) / longer >= threshold, common / longer
             else:
                 # Adding 1 puts any other consequent before any other condition.
-                is_akin = attributes[consequents[rule]] == attributes[consequents[other]]
-                fits, merit = is_akin and common / longer >= threshold, 1 + common / longer
+                fits, merit = common / longer >= threshold, 1 + common / longer
             is_better = merit > best or (merit == best and other < partners[row])
             if fits and is_better and not is_shared[other]:
                 partners[row], best = other, merit
     return similarities, partners
+
+
+@inlined
+def _first_from(holders: np.ndarray, low: int, high: int, groups: np.ndarray, group: int) -> int:
+    """The first of the places `low:high` whose rule is in this group or a later one."""
+    while low < high:
+        middle = (low + high) // 2
+        if groups[holders[middle]] < group:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -34,8 +34,12 @@ def lengths_of(matrix: np.ndarray) -> np.ndarray:
     return np.add.reduce([column != NONE for column in matrix.T])
 
 
+def lists_of(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return matrix[matrix != NONE], offsets_of(lengths_of(matrix))
+
+
 def column_of(items: Items, matrix: np.ndarray) -> pl.Series:
-    return items.column(matrix[matrix != NONE], offsets_of(lengths_of(matrix)))
+    return items.column(*lists_of(matrix))
 
 
 def distinct(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,19 +7,16 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.changes.differences import adjusted_differences, conditions_of
+from dmkit.algorithms.changes.matching import Matching
 from dmkit.algorithms.changes.period_rules import SIDES, WHEN, PooledRules, rule_matrix
 from dmkit.algorithms.changes.periods import Periods
 from dmkit.algorithms.changes.pooling import counts_in
-from dmkit.algorithms.counting import transposed
-from dmkit.kernels.rule_matching import match_rules
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
-from dmkit.model.ragged import flatten, offsets_of
 
 KINDS = ("emerging", "unexpected_consequent", "unexpected_condition", "added", "perished")
-_RULES_A_JOB = 2_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +72,9 @@ class RuleChanges:
         matrix = rule_matrix(frame)
         shared = np.flatnonzero(differs & is_old & is_new)
         new, old = np.flatnonzero(differs & ~is_old), np.flatnonzero(differs & ~is_new)
-        new_similarity, partners = _matches(context, rules, new, is_old, threshold)
-        old_similarity, _ = _matches(context, rules, old, is_new, threshold)
+        matching = Matching(context, rules.items, matrix, is_old & is_new, threshold)
+        new_similarity, partners = matching.partners(new, np.flatnonzero(is_old))
+        old_similarity, _ = matching.same_consequent(old, np.flatnonzero(is_new))
 
         heirs, sources = new[partners >= 0], partners[partners >= 0]
         is_same = matrix[heirs, -1] == matrix[sources, -1]
@@ -105,26 +103,6 @@ def _measure(
 ) -> np.ndarray:
     counts = {each: frame[f"{each}_{when}"].to_numpy() for each in ("count", "antecedent_count")}
     return context.measure(name)(counts | {"rows": rules.facts["sizes"][WHEN.index(when)]})
-
-
-def _matches(
-    context: Context, rules: Patterns, rows: np.ndarray, is_other: np.ndarray, threshold: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The similarity of some rules to those of the other period, and their partners there."""
-    frame = rules.frame
-    codes, offsets = flatten(frame["antecedent"])
-    lengths = np.diff(offsets)
-    others = codes[is_other.repeat(lengths)], offsets_of(lengths * is_other)
-    arrays = (
-        *(codes, offsets, flatten(frame["consequent"])[0]),
-        rules.items.frame["attribute"].rank("dense").fill_null(0).to_numpy(),
-        *transposed(*others, len(rules.items)),
-        (frame["found_before"] & frame["found_after"]).to_numpy(),
-    )
-    jobs, stop = np.array_split(rows, len(rows) // _RULES_A_JOB + 1), context.stop
-    found = context.map(lambda job: match_rules(job, *arrays, threshold, stop), jobs)
-    similarities, partners = map(np.concatenate, zip(*found, strict=True))
-    return similarities, partners
 
 
 def _summarise(context: Context, kinds: pl.Series, rules: int, alpha: Decimal) -> None:
