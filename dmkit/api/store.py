@@ -66,7 +66,7 @@ class Store:
         from dmkit.store.records import save
 
         labels = listing.checked_labels(name, tags)
-        runs: list[Run] = getattr(run, "runs", None) or [run]  # type: ignore[list-item]
+        runs: Any = getattr(run, "runs", [run])
         for place, each in enumerate(runs, 1):
             save(self.path, each.record)
             if any(labels):

@@ -92,7 +92,7 @@ class Catalog:
 
     def extended(self, triples: list[Triple], **changes: Any) -> "Catalog":
         """With new terms. No addition may say anything more of a term that is there."""
-        if clash := {triple.subject.value for triple in triples} & self.graph.subjects.keys():
+        if clash := Graph(triples).subjects.keys() & self.graph.subjects.keys():
             raise OntologyError(f"The ontology already has <{min(clash)}>.")
         return replace(self, triples=self.triples + triples, **changes)
 
