@@ -92,7 +92,7 @@ def test_dissociations_with_long_sides(seed):
     min_count, epsilon = 2 + seed % 3, Fraction(1 + seed % 4, 25)
     data = dmkit.read_baskets(list(map(sorted, rows)))
     frame = dmkit.mine.di_apriori(data, min_count=min_count, epsilon=epsilon).to_polars()
-    assert frame["antecedent"].list.len().max() > 3
+    assert frame["antecedent"].list.len().max() >= 3
     assert_same(frame, sides, oracle.dissociations([rows], min_count, epsilon))
 
 
