@@ -23,7 +23,7 @@ from dmkit.model.thresholds import least_count
 from dmkit.report.cells import cell
 from dmkit.report.ranking import ranked_by
 from dmkit.report.summary import account
-from dmkit.report.text import flat, labels, pattern_text
+from dmkit.report.text import flat, pattern_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +58,7 @@ class Explanation:
 def explain(run: Run, written: str) -> Explanation:
     pattern, alone, found = _located(run, written)
     spelled = pattern_text(
-        alone.record, run.catalog, alone.to_polars(), labels(alone.record.patterns.items)
+        alone.record, run.catalog, alone.to_polars(), alone.record.patterns.items.names
     )
     if found:
         return Explanation(run, spelled[0], True, _figures(alone), [])
@@ -136,7 +136,7 @@ def _figures(alone: Run) -> dict[str, Any]:
     row = record.patterns.frame.drop(
         notation.parts(alone.catalog.kinds[record.pattern_type].notation)
     )
-    values = flat(record, alone.catalog, row, labels(record.patterns.items)).row(0, named=True)
+    values = flat(record, alone.catalog, row, record.patterns.items.names).row(0, named=True)
     return {k: v for k, v in values.items() if v is not None} | {"rows": record.patterns.rows}
 
 

@@ -4,6 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from numbers import Number
 from typing import Any
 
 from dmkit.catalog.catalog import Catalog
@@ -37,7 +38,7 @@ def function_for(
     asks_for = {"algorithm" if isinstance(method, Algorithm) else "goal": method.name}
 
     def function(*inputs: Any, **settings: Any) -> Any:
-        if len(inputs) > len(ports):
+        if len(inputs) > len(ports) or any(isinstance(each, Number) for each in inputs[1:]):
             raise TaskError(f"{method.name} takes its settings by name, after the data.")
         given = dict(zip(ports, inputs, strict=False))
         given |= {port: settings.pop(port) for port in ports if port in settings}

@@ -41,6 +41,13 @@ def explained(use: Use) -> str:
     return f"{use.parameter.definition} [{terms}]" if terms else use.parameter.definition
 
 
+def threshold_hint(catalog: Catalog, name: str) -> str:
+    """What to write for a setting such as min_lift, which other tools have."""
+    measure = name.strip("-").replace("-", "_").removeprefix("min_")
+    hint = f"For a threshold on {measure}, set quality to {measure} and give min_quality."
+    return hint if measure in catalog.measures and "min" in name else ""
+
+
 def facts(catalog: Catalog, term: Term) -> dict[str, str]:
     """What the ontology says of a term, beside its definition and its parameters."""
     algorithms = catalog.algorithms.values()

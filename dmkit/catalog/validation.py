@@ -1,9 +1,10 @@
 """Checks a task's settings against the ontology, and gives each value its one Python type."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from decimal import Decimal, InvalidOperation
+from decimal import ROUND_FLOOR, Context, Decimal, InvalidOperation
 from fractions import Fraction
 from numbers import Number
 from typing import Any
@@ -13,6 +14,7 @@ from dmkit.catalog.terms import Parameter
 from dmkit.model.errors import TaskError, unknown
 
 _MAX_EXPONENT = 400
+_MAX_DENOMINATOR = 10**8
 _LARGEST_INTEGER = 2**63 - 1
 _WANTED = {
     "decimal": "a number",
@@ -63,6 +65,8 @@ def _one(catalog: Catalog, parameter: Parameter, value: Any) -> Any:
     typed = _typed(parameter.datatype, value)
     if typed is None:
         raise _refusal(parameter, _WANTED[parameter.datatype], value)
+    if isinstance(value, float | Fraction) and parameter.name.startswith("min_"):
+        typed = _not_above_quotient(typed, value)
     if parameter.choices:
         choices = {each.lower(): each for each in parameter.choices}
         if typed.lower() not in choices:
@@ -73,6 +77,15 @@ def _one(catalog: Catalog, parameter: Parameter, value: Any) -> Any:
     if parameter.datatype in ("decimal", "integer") and typed not in parameter.range:
         raise _refusal(parameter, str(parameter.range), value)
     return typed
+
+
+def _not_above_quotient(typed: Any, value: float | Fraction) -> Any:
+    """Nobody types all the digits of 5/6. Its float is a little more, and 5 of 6 would miss it."""
+    quotient = Fraction(value).limit_denominator(_MAX_DENOMINATOR)
+    is_quotient = len(str(typed)) > sys.float_info.dig and float(quotient) == float(value)
+    if not is_quotient or typed <= quotient:
+        return typed
+    return Context(sys.float_info.dig + 1, ROUND_FLOOR).divide(*quotient.as_integer_ratio())
 
 
 def _refusal(parameter: Parameter, wanted: str, value: Any) -> TaskError:

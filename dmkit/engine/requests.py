@@ -4,13 +4,15 @@ from contextlib import suppress
 from typing import Any
 
 from dmkit.catalog.catalog import Catalog, find
+from dmkit.catalog.describing import threshold_hint
 from dmkit.catalog.scoring import Scorer
-from dmkit.catalog.terms import Algorithm
+from dmkit.catalog.terms import Algorithm, Term
 from dmkit.catalog.validation import checked
-from dmkit.engine.planner import Request, plan
-from dmkit.model.errors import DataError, TaskError
+from dmkit.engine.planner import Request, parameters_of, plan
+from dmkit.model.errors import DataError, TaskError, unknown
 from dmkit.model.source import Source
 from dmkit.model.task import Task
+from dmkit.model.vocabulary import DM
 
 
 def request_of(catalog: Catalog, task: Task) -> Request:
@@ -21,6 +23,8 @@ def request_of(catalog: Catalog, task: Task) -> Request:
         method: Any = find("algorithm", task.algorithm, catalog.algorithms)
     else:
         method = find("goal", task.goal, catalog.goals)
+    for name in task.settings:
+        _check_name(catalog, method, name)
     ports = {find("input", port, catalog.ports).name for port in task.inputs}
     request = Request(catalog, method, checked(catalog, task.settings), frozenset(ports - {"data"}))
     if task.inputs.get("data") is None:
@@ -29,6 +33,17 @@ def request_of(catalog: Catalog, task: Task) -> Request:
         if measure.from_user:
             Scorer(catalog, measure, request.settings)  # A bad formula fails before the search.
     return request
+
+
+def _check_name(catalog: Catalog, method: Term, name: str) -> None:
+    """An unknown setting is answered with those that this method takes."""
+    try:
+        find("parameter", name, catalog.parameters)
+    except TaskError:
+        hint = threshold_hint(catalog, str(name))
+        taken = () if hint else parameters_of(catalog, method)[0]
+        message = unknown("parameter", str(name).removeprefix(DM), taken)
+        raise TaskError(f"{message} {hint}".strip()) from None
 
 
 def choose_reader(request: Request, source: Source) -> tuple[Algorithm, str]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from dmkit.catalog.catalog import Catalog
 from dmkit.model.record import Record
-from dmkit.report.text import flat, labels, pattern_text
+from dmkit.report.text import flat, pattern_text
 
 _SLICE = 100_000
 
@@ -21,7 +21,7 @@ def inert(frame: pl.DataFrame) -> pl.DataFrame:
 def write_csv(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
     """Where items have labels, a last column `label` spells each pattern with them."""
     items, whole = record.patterns.items, record.patterns.frame
-    named = labels(items) if items.frame["label"].count() else None
+    named = items.names if items.frame["label"].count() else None
     for start in range(0, max(whole.height, 1), _SLICE):
         frame = whole.slice(start, _SLICE)
         table = flat(record, catalog, frame, items.texts)

@@ -103,6 +103,13 @@ class Items:
         return self.frame["text"]
 
     @cached_property
+    def names(self) -> pl.Series:
+        """What to call each item: its label, with its own text where that alone would not tell."""
+        label, text = pl.col("label"), pl.col("text")
+        apart = pl.when(label.is_unique()).then(label).otherwise(label + " [" + text + "]")
+        return self.frame.select(text=pl.coalesce(apart, text)).to_series()
+
+    @cached_property
     def dtype(self) -> pl.Enum:
         return pl.Enum(self.texts)
 
@@ -112,11 +119,17 @@ class Items:
         return np.min_scalar_type(len(self))
 
     def codes(self, texts: Sequence[str] | pl.Series) -> np.ndarray:
-        """The code of each text. An unknown text is an error that names near matches."""
+        """The code of each text or name. An unknown one is an error that names near matches."""
         wanted = pl.Series(texts, dtype=pl.String)
         found = wanted.cast(self.dtype, strict=False)
         if found.has_nulls():
-            raise DataError(unknown("item", wanted.filter(found.is_null())[0], self.texts))
+            texts_of = dict(zip(self.names, self.texts, strict=True))
+            found = found.fill_null(
+                wanted.replace_strict(texts_of, default=None, return_dtype=self.dtype)
+            )
+        if found.has_nulls():
+            valid = [*self.names, *self.texts]
+            raise DataError(unknown("item", wanted.filter(found.is_null())[0], valid))
         return found.to_physical().to_numpy().astype(np.int32)
 
     def column(self, codes: np.ndarray, *offsets: np.ndarray) -> pl.Series:

@@ -19,7 +19,7 @@ from dmkit.readers import arff
 from dmkit.readers.decoding import decoded, name_of, remembered, unpacked
 from dmkit.readers.delimited import DELIMITER_NAMES, HEAD_ROWS, Delimited
 from dmkit.readers.header import matching
-from dmkit.readers.objects import columns_of
+from dmkit.readers.objects import columns_of, index_levels
 from dmkit.readers.values import listing, nominal
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -41,10 +41,11 @@ class Grid(Protocol):
 
 @dataclass(frozen=True)
 class Framed:
-    """Typed columns. Their names count as the first row."""
+    """Typed columns. Their names count as the first row, and the first `keys` were an index."""
 
     names: list[str]
     columns: list[pl.Series]
+    keys: int = 0
 
     @cached_property
     def head(self) -> list[list[str]]:
@@ -122,7 +123,7 @@ def opened(
         frame = selected(source, select)
         return Opened(Framed(frame.columns, frame.get_columns()))
     if source.path is None:
-        return Opened(Framed(*columns_of(source)))
+        return Opened(Framed(*columns_of(source), len(index_levels(source.value))))
     if source.parts:
         remark = f"Read all {len(source.parts):,} files of the folder into this process."
         return Opened(_stacked(source), remark=remark)

@@ -56,8 +56,8 @@ def columns_of(source: Source) -> tuple[list[str], list[pl.Series]]:
     elif isinstance(value, np.ndarray) and value.ndim == 2:
         pairs = enumerate(np.asarray(value).T)
     elif hasattr(value, "iloc"):
-        levels = [name for name in value.index.names if name and name not in value.columns]
-        pairs = [*((name, value.index.get_level_values(name)) for name in levels), *value.items()]
+        index = ((name, value.index.get_level_values(name)) for name in index_levels(value))
+        pairs = [*index, *value.items()]
     elif isinstance(value, Mapping):
         pairs = value.items()
     elif hasattr(value, "__arrow_c_stream__"):
@@ -70,6 +70,12 @@ def columns_of(source: Source) -> tuple[list[str], list[pl.Series]]:
     if not named or not len(named[0][1]):
         raise DataError("The data has no rows.")
     return [name for name, _ in named], [column for _, column in named]
+
+
+def index_levels(value: Any) -> list[Any]:
+    """The named levels of a pandas frame's index, which are read as its first columns."""
+    names = value.index.names if hasattr(value, "iloc") and value.ndim == 2 else ()
+    return [name for name in names if name and name not in value.columns]
 
 
 def series(cells: Any) -> pl.Series:

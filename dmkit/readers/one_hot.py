@@ -10,6 +10,8 @@ import polars as pl
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.errors import DataError
+from dmkit.readers.delimited import HEAD_ROWS
+from dmkit.readers.grids import Framed, Grid
 from dmkit.readers.grouping import grouped
 from dmkit.readers.header import conventional
 from dmkit.readers.numbers import parsed
@@ -28,24 +30,36 @@ def is_matrix(value: Any) -> bool:
     return is_array or is_sparse(value) or (hasattr(value, "iloc") and hasattr(value, "sparse"))
 
 
-def key_column(records: Records) -> str | None:
-    """The first column, if it names the rows."""
+def key_columns(records: Records) -> list[str]:
+    """A frame's index, or else the first column if it names the rows."""
+    if isinstance(records.grid, Framed) and records.grid.keys:
+        return records.names[: records.grid.keys]
     name = next((name for name in records.names if records.sample(name)), records.names[0])
     values = [value for value in records.sample(name) if value != name]
     is_named = name in records.unnamed or conventional([name], "basket") or name.lower() == "id"
     is_plain = _are_marks(values, (*_PRESENT, *_ABSENT))
     is_count = not is_named and len(values) < 20 and all(map(str.isdigit, values))
     is_distinct = len(set(values)) == len(values) > 0
-    return name if is_distinct and not is_count and (is_named or not is_plain) else None
+    return [name] if is_distinct and not is_count and (is_named or not is_plain) else []
 
 
 def looks_one_hot(records: Records, marks: Sequence[str] = ()) -> bool:
-    key = key_column(records)
-    skipped = records.names.index(key) + 1 if key else 0
+    keys = key_columns(records)
+    skipped = records.names.index(keys[-1]) + 1 if keys else 0
     head = records.grid.head
     rows = [row for row in head[records.start :] if row != head[records.top] or _are_marks(row)]
     cells = {cell for row in rows for cell in row[skipped:]}
-    return bool(cells - {"", *MARKERS}) and (_are_marks(cells, marks) or cells <= {"", "x", "X"})
+    are_marks = _are_marks(cells, marks) or cells <= {"", "x", "X"}
+    return bool(cells - {"", *MARKERS}) and (are_marks or _is_pivot(records.grid))
+
+
+def _is_pivot(grid: Grid) -> bool:
+    """An indexed frame of amounts that are mostly nothing, as pivot_table and crosstab make."""
+    amounts = grid.columns[grid.keys :] if isinstance(grid, Framed) and grid.keys else []
+    if len(amounts) < 2 or not all(column.dtype.is_numeric() for column in amounts):
+        return False
+    cells = pl.concat([column.head(HEAD_ROWS).cast(pl.Float64) for column in amounts])
+    return 2 * (cells.fill_nan(None) != 0).sum() <= len(cells)
 
 
 def starts_with_header(records: Records) -> bool:
@@ -83,12 +97,13 @@ def from_matrix(context: Context, matrix: Any) -> Baskets:
 
 
 def from_records(context: Context, records: Records, missing: Sequence[str]) -> Baskets:
-    frame, key = records.read(context, records.names, missing), key_column(records)
+    frame, keys = records.read(context, records.names, missing), key_columns(records)
     about = None
-    if key and frame.width > 1:
-        about = pl.DataFrame({"key": as_nominal(frame[key]).cast(pl.String)})
-        context.note(f"Read {key} as the baskets' keys.")
-        frame = frame.drop(key)
+    if 0 < len(keys) < frame.width:
+        parts = [pl.lit(as_nominal(frame[name]).cast(pl.String)) for name in keys]
+        about = pl.select(key=pl.concat_str(parts, separator=" "))
+        context.note(f"Read {', '.join(keys)} as the baskets' keys.")
+        frame = frame.drop(keys)
     holders = [np.flatnonzero(_presence(column).fill_null(False).to_numpy()) for column in frame]
     columns = np.repeat(np.arange(frame.width), list(map(len, holders)))
     names = pl.Series(frame.columns)

@@ -19,7 +19,7 @@ from dmkit.model.errors import StoreError, unknown
 from dmkit.model.record import Record
 from dmkit.report.cells import visible
 from dmkit.report.ranking import best
-from dmkit.report.text import labels, pattern_text
+from dmkit.report.text import pattern_text
 
 BLUE, ORANGE, GREY, INK = "#2166ac", "#d9730d", "#a3abb5", "#1f2933"
 PALETTE = [BLUE, ORANGE, "#2e8b57", "#8e44ad", "#8c564b", "#17a2b8"]
@@ -69,7 +69,7 @@ class Subject:
 
     def named(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Some of the run's rows, with their labelled text in the column `pattern`."""
-        texts = labels(self.record.patterns.items)
+        texts = self.record.patterns.items.names
         return frame.with_columns(pattern_text(self.record, self.catalog, frame, texts))
 
     def which(self, shown: int) -> str:

@@ -12,7 +12,7 @@ from dmkit.model.record import Record
 from dmkit.model.step import Step
 from dmkit.model.wording import counted
 from dmkit.report.ranking import best, ranked_by
-from dmkit.report.text import flat, labels, pattern_text
+from dmkit.report.text import flat, pattern_text
 
 _LISTED = 16
 
@@ -78,7 +78,7 @@ def readable(
     """Some of a run's rows: each pattern as labelled text, then those of `names` that it has."""
     spelled = {*notation.parts(catalog.kinds[record.pattern_type].notation), "pattern_type"}
     names = [name for name in dict.fromkeys(names) if name in frame and name not in spelled]
-    texts = labels(record.patterns.items)
+    texts = record.patterns.items.names
     shown = frame.select(names).with_columns(_sparkline(pl.col(pl.List(pl.Float64))))
     columns = flat(record, catalog, shown, texts)
     return pl.DataFrame([pattern_text(record, catalog, frame, texts), *columns])

@@ -6,15 +6,7 @@ import polars as pl
 
 from dmkit.catalog.catalog import Catalog
 from dmkit.model import notation
-from dmkit.model.items import Items
 from dmkit.model.record import Record
-
-
-def labels(items: Items) -> pl.Series:
-    """What to call each item: its label, with its own text where that alone would not tell."""
-    label, text = pl.col("label"), pl.col("text")
-    apart = pl.when(label.is_unique()).then(label).otherwise(label + " [" + text + "]")
-    return items.frame.select(text=pl.coalesce(apart, text)).to_series()
 
 
 def pattern_text(

@@ -21,6 +21,7 @@ from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of
 from dmkit.model.thresholds import frequent_count, least_counts
+from dmkit.model.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +91,8 @@ class SubgroupDiscovery(ABC):
         lengths = np.concatenate([each.lengths for each in found])
         sizes = [each.size for each in searched]
         context.check_budget(sum(sizes), "Lower top or max_length.")
-        if self.top in sizes:
-            context.bound_reached(f"Stopped at {self.top:,} subgroups of a class (top).")
+        if self.top and self.top in sizes:
+            context.bound_reached(f"Stopped at {counted(self.top, 'subgroups')} of a class (top).")
         context.dropped(sum(sizes) - len(lengths), "subgroups whose adjusted_p exceeds alpha")
         labels = np.repeat(target.wanted, [len(each.lengths) for each in found])
         codes = np.concatenate([each.codes for each in found])

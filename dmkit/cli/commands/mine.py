@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dmkit.catalog.catalog import Catalog, load
-from dmkit.catalog.describing import methods
+from dmkit.catalog.describing import methods, threshold_hint
 from dmkit.catalog.terms import Algorithm, Term
 from dmkit.cli import options
 from dmkit.cli.results import perform
@@ -16,6 +16,14 @@ from dmkit.model.task import Task
 
 class _Method(click.Command):
     """Its many options stand in sections, by the steps that take them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if hint := threshold_hint(load(), error.option_name):
+                raise click.UsageError(f"No such option {error.option_name}. {hint}", ctx) from None
+            raise
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         catalog, method = load(), load().method(self.name or "")

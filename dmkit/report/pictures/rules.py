@@ -15,7 +15,6 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentF
 from dmkit.report.cells import cell
 from dmkit.report.drawing import BLUE, GREY, INK, ORANGE, Picture, Subject, label, row_height
 from dmkit.report.pictures import supports
-from dmkit.report.text import labels
 
 _POINTS = 1500
 _GRAPH_RULES = 12
@@ -63,7 +62,7 @@ def _scatter(subject: Subject, leading: pl.DataFrame) -> Picture:
 def _graph(subject: Subject, leading: pl.DataFrame) -> Picture:
     """Items on the left feed rules in the middle, which lead to items on the right."""
     items = subject.record.patterns.items
-    names = dict(zip(items.texts, labels(items), strict=True))
+    names = dict(zip(items.texts, items.names, strict=True))
     while len(leading) > 1 and leading["antecedent"].explode().n_unique() > _GRAPH_ITEMS:
         leading = leading.head(-1)
     rules = leading.sort(pl.col("consequent", "antecedent").to_physical())
