@@ -20,6 +20,7 @@ def fire(
     """Write a row (basket, item, first rule that suggests it), and return their number.
 
     Each rule is `triggered` by one item of its antecedent, or by the last list if it has none.
+    `antecedents` are in that order, so that they are read one after another.
     A basket that holds an item of a group gets no item of that group.
     """
     (needed, needed_offsets), (offered, offered_offsets) = antecedents, consequents
@@ -34,11 +35,10 @@ def fire(
         for position in range(offsets[basket], end + 1):
             trigger = codes[position] if position < end else len(groups)
             for place in range(rule_offsets[trigger], rule_offsets[trigger + 1]):
-                rule = rules[place]
-                at = needed_offsets[rule]
-                while at < needed_offsets[rule + 1] and held_by[needed[at]] == basket + 1:
+                rule, at = rules[place], needed_offsets[place]
+                while at < needed_offsets[place + 1] and held_by[needed[at]] == basket + 1:
                     at += 1
-                if at < needed_offsets[rule + 1]:
+                if at < needed_offsets[place + 1]:
                     continue
                 for at in range(offered_offsets[rule], offered_offsets[rule + 1]):
                     item = offered[at]

@@ -133,15 +133,16 @@ class _Search:
     def _extended(self, context: Context, itemsets: np.ndarray) -> np.ndarray:
         """The testable sets, one item longer, of which every subset is among these."""
         names = [f"item{position}" for position in range(itemsets.shape[1])]
-        known = pl.DataFrame(itemsets, names, orient="row")
+        # Sets are joined on their rarest items, which have the fewest partners.
+        known = pl.DataFrame(itemsets[:, ::-1].copy(), names, orient="row")
         siblings = known.group_by(names[:-1]).len()["len"].cast(pl.Int64)
         context.check_budget(int((siblings * (siblings - 1) // 2).sum()), _REMEDY)
         joined = known.lazy().join(known.lazy().rename({names[-1]: "added"}), names[:-1])
-        joined = joined.filter(pl.col(names[-1]) < pl.col("added"))
+        joined = joined.filter(pl.col(names[-1]) > pl.col("added"))
         for omitted in names[:-1]:
             subset = [name for name in (*names, "added") if name != omitted]
             joined = joined.join(known.lazy(), left_on=subset, right_on=names, how="semi")
-        longer = joined.collect().to_numpy()
+        longer = joined.collect().to_numpy()[:, ::-1]
         return longer[_is_thick(self._least_expected(longer))]
 
     def _test(self, context: Context, itemsets: np.ndarray) -> tuple[pl.DataFrame, np.ndarray]:

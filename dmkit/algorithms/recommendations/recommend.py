@@ -27,7 +27,7 @@ class _RuleIndex:
         sides = pl.col("antecedent", "consequent")
         merit = [-sign * pl.col(quality), -pl.col("count"), pl.sum_horizontal(sides.list.len())]
         self.frame = rules.frame.sort(*merit, sides.to_physical(), nulls_last=True)
-        self.antecedents = codes, offsets = flatten(self.frame["antecedent"])
+        codes, offsets = flatten(self.frame["antecedent"])
         self.consequents = flatten(self.frame["consequent"])
         size, is_filled = len(rules.items), np.diff(offsets) > 0
         uses = np.bincount(codes, minlength=size)
@@ -35,6 +35,7 @@ class _RuleIndex:
         keys = uses[codes] << 32 | codes
         triggers[is_filled] = np.minimum.reduceat(keys, offsets[:-1][is_filled]) & 0xFFFFFFFF
         self.triggered = transposed(triggers, np.arange(len(rules) + 1), size + 1)
+        self.antecedents = flatten(self.frame["antecedent"].gather(self.triggered[0]))
         self.groups = exclusive_groups(rules.items)
         self.offered = np.count_nonzero(np.bincount(self.consequents[0]))
 
