@@ -50,9 +50,10 @@ class Explanation:
         if self.figures:
             yield "  " + " ".join(f"{name}={cell(value)}" for name, value in self.figures.items())
         yield from (f"  {reason}" for reason in self.reasons)
+        yield "  Steps:"
         yield from (f"    {line}" for line in account(record, self.run.catalog))
         for file in (file for step in record.step.history() for file in step.files[:3]):
-            yield f"    {file.name}: SHA-256 {file.sha256}"
+            yield f"  {file.name}: SHA-256 {file.sha256}"
 
 
 def explain(run: Run, written: str) -> Explanation:
@@ -162,7 +163,7 @@ def _miss(
         others = [each.text for each in items if not {each.text, each.attribute} & {*allowed}]
         return f"it has {', '.join(others)} there" if others else None
     (name,) = threshold.names
-    name = run.settings.get(name) if name in run.catalog.parameters else name
+    name = run.settings.get(name, name) if name in run.catalog.parameters else name
     if threshold.relation == "ceilingOn":
         value = figures.get(name, 0)
         return f"its {name} is {cell(value)}" if value > float(limit) else None

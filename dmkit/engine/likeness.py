@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from dmkit.engine.chains import leading_to, satisfies, traits
 from dmkit.engine.products import Product, as_read
 from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import TaskError
+from dmkit.model.partitions import PartitionedBaskets
 from dmkit.model.source import Source
 from dmkit.model.step import NEW_DATA, Step
 from dmkit.model.task import Task
@@ -58,6 +59,8 @@ class Like:
             own = [a.name for a in catalog.algorithms.values() if a.reads and a.produces == needs]
             is_other_form = len(own) == 1 and needs.isdisjoint(self.model.history()[0].output.kinds)
             given = self._run(own[0], given, {}) if is_other_form else self.read(given)
+        if isinstance(given.value, PartitionedBaskets) and "Dataset" in needs:
+            given = cast(Product, self.dispatcher.given(given.value.whole))
         if isinstance(given.value, Dataset) and satisfies(catalog, needs, ["Pattern"]):
             for step in reversed(list(self.model.chain())):
                 given = self._again(step, given) if list(step.inputs) == ["data"] else given

@@ -104,7 +104,7 @@ class _Export:
         return items, _hashed([by_text[text] for text in items.texts])
 
     def _item(self, iri: str, base: str) -> Item:
-        fields = {name: self.graph.value(iri, key) for name, key in OF_AN_ITEM.items()}
+        fields: Any = {name: self.graph.value(iri, key) for name, key in OF_AN_ITEM.items()}
         bounds = {end: float(fields[end]) for end in ("lower", "upper") if fields[end] is not None}
         del fields["text"]
         item = Item(**fields | bounds | {"negated": bool(fields["negated"])})

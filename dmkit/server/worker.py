@@ -72,7 +72,7 @@ def answer(folder: Path | None, question: Question, max_bytes: int) -> Answer:
 
 def main() -> None:
     nowhere = Path(os.devnull).open("w")  # noqa: SIM115
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         folder, question, max_bytes, seconds = pickle.load(sys.stdin.buffer)
         # Should the server itself be killed, a runaway query still ends.
         faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, file=nowhere, exit=True)
