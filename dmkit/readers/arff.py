@@ -17,8 +17,11 @@ _START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORE
 _DATA = re.compile(r"^[ \t]*+@data\b.*\n", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(\S.*)", re.IGNORECASE)
 _ESCAPES = {"\\n": "\n", "\\t": "\t", "\\r": "\r", **{f"\\{each}": each for each in "\\'\"%"}}
-_JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H"}
-_JAVA_DATES |= {"mm": "%M", "ss": "%S", ".SSS": "%.f", "'": ""}
+# An ARFF date has a pattern of Java's SimpleDateFormat: runs of one letter, and quoted text.
+_JAVA_FIELD = re.compile(r"'[^']*'|\.S+|([A-Za-z])\1*|%")
+_JAVA_RUNS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "''": "'"}
+_JAVA_LETTERS = {"y": "%Y", "M": "%m", "d": "%d", "D": "%j", "E": "%a", "H": "%H", "h": "%I"}
+_JAVA_LETTERS |= {"a": "%p", "m": "%M", "s": "%S", "Z": "%z", "X": "%#z", ".": "%.f", "%": "%%"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def _attribute(line: str) -> _Attribute:
     kind, pattern = re.split(r"\b", rest, maxsplit=2)[1:] if rest[0].isalpha() else (rest, "")
     if kind.lower() not in (kinds := ("numeric", "real", "integer", "string", "date")):
         raise DataError(unknown(f"type of the ARFF attribute {name[:80]!r}:", kind, kinds))
-    return _Attribute(name, kind.lower(), [pattern.strip().strip("\"'")])
+    return _Attribute(name, kind.lower(), _unquoted(pl.Series([pattern.strip()])).to_list())
 
 
 def _cells(rows: pl.DataFrame, width: int) -> pl.DataFrame:
@@ -108,7 +111,7 @@ def _column(attribute: _Attribute, cells: pl.DataFrame | None, lines: pl.Series)
     if attribute.kind == "string":
         return texts.cast(pl.Categorical)
     if attribute.kind == "date":
-        pattern = re.sub("|".join(map(re.escape, _JAVA_DATES)), _strftime, attribute.values[0])
+        pattern = _JAVA_FIELD.sub(_strftime, attribute.values[0])
         return times(texts.alias(attribute.name), pattern or None)
     is_nominal = attribute.kind == "nominal"
     column = texts.cast(pl.Enum(attribute.values) if is_nominal else pl.Float64, strict=False)
@@ -121,7 +124,8 @@ def _column(attribute: _Attribute, cells: pl.DataFrame | None, lines: pl.Series)
 
 
 def _strftime(field: re.Match[str]) -> str:
-    return _JAVA_DATES[field[0]]
+    text = field[0]
+    return _JAVA_RUNS.get(text) or _JAVA_LETTERS.get(text[0]) or text.strip("'").replace("%", "%%")
 
 
 def _unquoted(tokens: pl.Series) -> pl.Series:

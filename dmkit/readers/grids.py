@@ -15,9 +15,11 @@ from dmkit.model.contract import Context
 from dmkit.model.errors import DataError, unknown
 from dmkit.model.partitions import ROW_NUMBERS
 from dmkit.model.source import Source
+from dmkit.model.wording import counted
 from dmkit.readers import arff
 from dmkit.readers.decoding import decoded, name_of, remembered, unpacked
 from dmkit.readers.delimited import DELIMITER_NAMES, HEAD_ROWS, Delimited
+from dmkit.readers.error_cells import error_cells
 from dmkit.readers.header import matching
 from dmkit.readers.objects import columns_of, index_levels
 from dmkit.readers.values import listing, nominal
@@ -104,6 +106,9 @@ class GridReader:
         for name, value in found.settings.items():
             if getattr(self, name) is None:
                 context.choose(name, value)
+        for name in ("encoding", "delimiter", "sheet"):
+            if getattr(self, name) is not None and name not in found.settings:
+                context.note(f"{name} does not apply to this kind of source, and had no effect.")
         if found.remark:
             context.note(found.remark)
         return found.grid
@@ -195,7 +200,9 @@ def _workbook(name: str, content: bytes, wanted: str | None) -> Opened:
         found = listing([each.name for each in filled])
         raise DataError(f"{name} has data on several sheets: {found}. Name one with --sheet.")
     remark = f"Read the sheet {filled[0].name}; sheet names another." if len(sheets) > 1 else ""
-    return Opened(filled[0], {"sheet": filled[0].name}, remark)
+    if errors := error_cells(content, filled[0].name):
+        remark += f" Read {counted(errors, 'cells')} with an error, such as #DIV/0!, as missing."
+    return Opened(filled[0], {"sheet": filled[0].name}, remark.strip())
 
 
 def _sheet(workbook: Any, name: str, skip_rows: int = 0, **options: Any) -> pl.DataFrame:

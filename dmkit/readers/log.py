@@ -80,10 +80,12 @@ class ReadLog(RecordReader):
             taken = [*found.values(), *(basket if role != "customer" else ())]
             names = conventional([name for name in records.names if name not in taken], role)
             found[role] = next(iter(names), None)
-        if self.basket and self.item and self.quantity is None and found["quantity"]:
-            # Who names the basket and the item loses no line to a column that was not named.
-            context.note(f"Counted every line. quantity={found['quantity']} leaves out returns.")
-            found["quantity"] = None
+        if self.quantity is None and found["quantity"]:
+            # A column called Units may hold kg and litres. It is passed over, not refused.
+            cells = pl.Series(records.sample(found["quantity"]), dtype=pl.String)
+            if len(cells) and cells.str.contains(r"\p{L}").all():
+                context.note(f"Counted every line: {found['quantity']} holds no plain numbers.")
+                found["quantity"] = None
         item = found.pop("item")
         if item is None and found["label"] and self.label is None:
             item, found["label"] = found["label"], None

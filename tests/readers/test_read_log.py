@@ -41,7 +41,12 @@ def test_returns_are_dropped_and_recorded(saved):
     assert (lists(log), dropped(log)) == ([["p", "q"], ["p"]], [2, 1])
     assert dmkit.read_log(path).digest == log.digest
     assert len(dmkit.read_log(path, quantity="none")) == 3
-    assert "quantity=qty" in notes(dmkit.read_log(path, basket="invoice", item="item"))
+    assert dmkit.read_log(path, basket="invoice", item="item").digest == log.digest
+
+
+def test_a_quantity_that_was_only_guessed_may_be_text(saved):
+    log = dmkit.read_log(saved("invoice,item,units\n1,p,kg\n1,q,2 l\n2,p,kg\n"))
+    assert lists(log) == [["p", "q"], ["p"]] and "units holds no plain numbers" in notes(log)
 
 
 def test_conventional_columns_are_chosen_and_recorded(saved):

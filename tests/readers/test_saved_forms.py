@@ -145,3 +145,37 @@ def test_limits(saved, monkeypatch, module, limit, content, cause):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(dmkit.DmkitError, match=cause):
         dmkit.read_table(saved(content), where="a>0")
+
+
+def test_error_cells_of_a_workbook_are_counted(saved):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet().write_formula(0, 0, "=NA()", None, "#N/A")
+        sheet = book.add_worksheet()
+        for number, row in enumerate([("g", "x"), ("a", 1.5), ("b", 2.5), ("a", 3.5), ("b", 4.5)]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula(2, 1, "=1/0", None, "#DIV/0!")
+    table = dmkit.read_table(saved(file.getvalue()))
+    assert table.frame["x"].to_list() == [1.5, None, 3.5, 4.5]
+    assert "1 cell with an error" in notes(table)
+
+
+def test_a_setting_for_another_kind_of_file_is_noted(saved):
+    assert "sheet does not apply" in notes(dmkit.read_table(saved(CLEAN["table"]), sheet="2"))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("\"yyyy-MM-dd'T'HH:mm:ss.SSS\"", "2024-03-05T14:07:00.000"),
+        (r"'yyyy-MM-dd\'T\'HH:mm:ss'", "2024-03-05T14:07:00"),
+        ('"d/M/yy h:mm a"', "5/3/24 2:07 PM"),
+        ("\"EEE d MMMM yyyy 'at' HH:mm\"", "Tue 5 March 2024 at 14:07"),
+        ('"yyyy-MM-dd HH:mm Z"', "2024-03-05 15:07 +0100"),
+        ('"yyyy-MM-dd HH:mmXXX"', "2024-03-05 15:07+01:00"),
+        ("", "2024-03-05T14:07:00"),
+    ],
+)
+def test_an_arff_date_follows_its_java_pattern(pattern, text):
+    _, (column,) = arff.parse(f'@attribute when date {pattern}\n@data\n"{text}"\n')
+    assert str(column[0]) == "2024-03-05 14:07:00"
