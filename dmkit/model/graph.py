@@ -9,7 +9,10 @@ from pyoxigraph import Literal, Quad, Triple
 
 from dmkit.model.vocabulary import RDF, XSD, expand
 
-_INTEGERS = {XSD + name for name in ("integer", "int", "long", "nonNegativeInteger")}
+_SIZED = ("long", "int", "short", "byte")
+_SIGNED = ("positiveInteger", "negativeInteger", "nonNegativeInteger", "nonPositiveInteger")
+_UNSIGNED = (f"unsigned{name.title()}" for name in _SIZED)
+_INTEGERS = {XSD + name for name in ("integer", *_SIZED, *_SIGNED, *_UNSIGNED)}
 _NUMBERS = {XSD + name for name in ("decimal", "double", "float")}
 
 

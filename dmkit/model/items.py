@@ -118,6 +118,13 @@ class Items:
         """The narrowest type that holds a code. `column` takes it without a copy."""
         return np.min_scalar_type(len(self))
 
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number from 0 for each item, shared by the items of one attribute and by no token."""
+        token = pl.when(pl.col("attribute").is_null()).then("text")
+        ranks = self.frame.select(pl.struct("attribute", token=token).rank("dense")).to_series()
+        return ranks.to_numpy().astype(np.int64) - 1
+
     def codes(self, texts: Sequence[str] | pl.Series) -> np.ndarray:
         """The code of each text or name. An unknown one is an error that names near matches."""
         wanted = pl.Series(texts, dtype=pl.String)

@@ -3,12 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from dmkit.algorithms.counting import Ragged, transposed
 from dmkit.algorithms.itemsets.tree import ranks_by_code
 from dmkit.model.datasets import Baskets
-from dmkit.model.items import Items
 
 
 class RankedBaskets:
@@ -33,14 +31,6 @@ class RankedBaskets:
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """The `exclusive_groups` of the ranks, numbered from 0."""
-        groups = exclusive_groups(self.baskets.items)[self.code_of]
+        """The `Items.groups` of the ranks, numbered from 0."""
+        groups = self.baskets.items.groups[self.code_of]
         return np.unique(groups, return_inverse=True)[1]
-
-
-def exclusive_groups(items: Items) -> np.ndarray:
-    """For each code, the first code of the same column. A token is alone in its group."""
-    code = pl.col("code").cast(pl.Int64)
-    group = pl.when(pl.col("attribute").is_null()).then(code)
-    coded = items.frame.select("attribute").with_row_index("code")
-    return coded.select(group.otherwise(code.min().over("attribute"))).to_series().to_numpy().copy()

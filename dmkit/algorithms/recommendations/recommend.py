@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms.counting import ItemRows, Ragged, transposed
-from dmkit.algorithms.dissociations.ranked import exclusive_groups
 from dmkit.kernels.recommending import fire
 from dmkit.model.datasets import Baskets, Dataset
 from dmkit.model.errors import TaskError
@@ -36,7 +35,7 @@ class _RuleIndex:
         triggers[is_filled] = np.minimum.reduceat(keys, offsets[:-1][is_filled]) & 0xFFFFFFFF
         self.triggered = transposed(triggers, np.arange(len(rules) + 1), size + 1)
         self.antecedents = flatten(self.frame["antecedent"].gather(self.triggered[0]))
-        self.groups = exclusive_groups(rules.items)
+        self.groups = rules.items.groups
         self.offered = np.count_nonzero(np.bincount(self.consequents[0]))
 
     def suggestions(self, baskets: Ragged, top: int | None) -> pl.DataFrame:

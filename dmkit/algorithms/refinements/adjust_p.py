@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from dmkit.algorithms import significance
-from dmkit.algorithms.rules.sides import item_groups, side_codes
+from dmkit.algorithms.rules.sides import side_codes
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
 from dmkit.model.patterns import Patterns
@@ -38,7 +38,7 @@ def _layers(context: Context, rules: Patterns) -> int:
     longest = context.earlier.get("max_length")
     if longest is None and isinstance(context.data, Baskets):
         longest = int(np.diff(context.data.arrays[1]).max())
-    groups = len(np.unique(item_groups(rules.items)))
+    groups = len(np.unique(rules.items.groups))
     return max(min(longest or groups, groups) - 1, 1)
 
 
@@ -46,7 +46,7 @@ def _candidates(context: Context, rules: Patterns, longest: int) -> np.ndarray:
     """How many rules of each length the search could have found, frequent or not."""
     search = context.earlier
     named = (search.get(name) for name in ("target", "antecedent_items", "consequent_items"))
-    groups = item_groups(rules.items)
+    groups = rules.items.groups
     whole, left, right = (
         significance.combinations(np.bincount(each), longest)
         for each in (groups, *(groups[codes] for codes in side_codes(rules.items, *named)))

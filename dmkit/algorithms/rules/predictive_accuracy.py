@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from dmkit.algorithms.counting import ItemRows
-from dmkit.algorithms.rules.sides import item_groups
 from dmkit.model.ragged import offsets_of
 
 BINS = 100
@@ -17,7 +16,7 @@ _BLOCK = 4096
 
 def prior_of(counter: ItemRows, longest: int, seed: int) -> np.ndarray:
     """The share of all possible rules with each confidence, from random rules of each length."""
-    groups, random = item_groups(counter.items), np.random.default_rng(seed)
+    groups, random = counter.items.groups, np.random.default_rng(seed)
     members, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
     lengths = range(1, min(longest, len(sizes)) + 1)
     weights = [math.comb(len(sizes), length) * (2**length - 1) for length in lengths]

@@ -1,7 +1,6 @@
-"""Which items may stand on each side of a rule, and which exclude each other."""
+"""Which items may stand on each side of a rule."""
 
 import numpy as np
-import polars as pl
 
 from dmkit.model.errors import DataError, TaskError, unknown
 from dmkit.model.items import Items
@@ -34,12 +33,5 @@ def side_codes(
     if not len(right):
         names = [*attributes.drop_nulls().unique().sort(), *items.texts]
         raise DataError(unknown("target", target, names))
-    groups = item_groups(items)
+    groups = items.groups
     return left[groups[left] != groups[right[0]]], right.astype(np.int64)
-
-
-def item_groups(items: Items) -> np.ndarray:
-    """A number from 0 for each item, shared by the values of one attribute. A token has its own."""
-    token = pl.when(pl.col("attribute").is_null()).then("text")
-    ranks = items.frame.select(pl.struct("attribute", token=token).rank("dense")).to_series()
-    return ranks.to_numpy().astype(np.int64) - 1

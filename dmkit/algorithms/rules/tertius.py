@@ -12,7 +12,7 @@ import polars as pl
 
 from dmkit.algorithms.counting import ItemRows
 from dmkit.algorithms.rules.clauses import DECIMALS, figures, is_subsumed, opposites
-from dmkit.algorithms.rules.sides import item_groups, side_codes
+from dmkit.algorithms.rules.sides import side_codes
 from dmkit.kernels.tertius import Language, refine
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
@@ -64,7 +64,7 @@ class Tertius:
 class _Search:
     def __init__(self, settings: Tertius, context: Context, data: Baskets) -> None:
         self.settings, self.context, self.items = settings, context, data.items
-        size, groups = len(data.items), item_groups(data.items)
+        size, groups = len(data.items), data.items.groups
         self.bodies, heads = side_codes(data.items, settings.target)
         context.check_budget(len(self.bodies) * len(heads), "Tertius suits fewer items.")
         is_allowed = np.isin(np.arange(2 * size), np.concatenate([self.bodies, size + heads]))

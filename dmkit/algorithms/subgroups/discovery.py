@@ -20,6 +20,7 @@ from dmkit.model.datasets import Table
 from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of
+from dmkit.model.roc import upper_hull
 from dmkit.model.thresholds import frequent_count, least_counts
 from dmkit.model.wording import counted
 
@@ -164,18 +165,8 @@ def roc_area(hits: np.ndarray, misses: np.ndarray, positives: int, negatives: in
     highest = np.zeros(negatives + 1, np.int64)
     np.maximum.at(highest, misses, hits)
     steps = np.flatnonzero(np.diff(np.maximum.accumulate(highest), prepend=0))
-    hull = [(0, 0)]
-    for x, y in [
-        *zip(steps.tolist(), highest[steps].tolist(), strict=True),
-        (negatives, positives),
-    ]:
-        while len(hull) > 1:
-            (x0, y0), (x1, y1) = hull[-2:]
-            if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
-                break
-            hull.pop()
-        hull.append((x, y))
-    xs, ys = np.array(hull).T
+    points = zip(steps.tolist(), highest[steps].tolist(), strict=True)
+    xs, ys = np.array(upper_hull(points, (negatives, positives))).T
     return float(np.trapezoid(ys, xs)) / (positives * negatives)
 
 

@@ -7,6 +7,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from dmkit.model.roc import Point, upper_hull
 from dmkit.report.drawing import (
     GREY,
     PALETTE,
@@ -20,8 +21,6 @@ from dmkit.report.drawing import (
 _POINTS = 1500
 _ROWS = 12
 _NEAR = 0.04
-
-Point = tuple[float, float]
 
 
 def pictures(subject: Subject) -> Iterator[Picture]:
@@ -44,7 +43,8 @@ def pictures(subject: Subject) -> Iterator[Picture]:
         axes.plot([0, 1], [0, 1], ":", color=GREY)
         for (target,), own in frame.group_by("target", maintain_order=True):
             points = own.select("false_rate", "true_rate")
-            axes.plot(*zip(*_hull(points.rows()), strict=True), color=colours[target], linewidth=1)
+            hull = upper_hull(points.rows(), (1, 1))
+            axes.plot(*zip(*hull, strict=True), color=colours[target], linewidth=1)
             axes.scatter(*points, 22, color=colours[target], label=label(target), clip_on=False)
         for place, numbers in _clusters(leading).items():
             axes.annotate(", ".join(numbers), place, (9, -8), textcoords="offset points", size=7.5)
@@ -84,16 +84,3 @@ def _clusters(leading: pl.DataFrame) -> dict[Point, list[str]]:
         near = (place for place in clusters if math.dist(place, (x, y)) < _NEAR)
         clusters.setdefault(next(near, (x, y)), []).append(str(number))
     return clusters
-
-
-def _hull(points: list[Point]) -> list[Point]:
-    """The upper convex hull, from (0, 0) to (1, 1)."""
-    hull: list[Point] = []
-    for x, y in sorted({(0.0, 0.0), (1.0, 1.0), *points}):
-        while len(hull) > 1:
-            (x0, y0), (x1, y1) = hull[-2:]
-            if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
-                break
-            hull.pop()
-        hull.append((x, y))
-    return hull
