@@ -205,6 +205,8 @@ class Run:
 
     def predict(self, table: Any) -> pl.DataFrame:
         """A classifier's class for each row, with probabilities and the rules that fired."""
+        if hasattr(table, "keys") and _is_one_row(table):
+            table = [dict(table)]
         if not isinstance(table, Dataset):
             table = Dispatcher(self.catalog, Threads()).read_like(self.record.step, table).value
         return self.operation("predict")(self.record, table)

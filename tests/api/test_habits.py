@@ -80,3 +80,21 @@ def test_the_settings_of_other_tools_are_answered_with_ours(cli):
         dmkit.mine.rules([["p"]], use_colnames=True)
     with pytest.raises(dmkit.DmkitError, match="settings by name"):
         dmkit.mine.rules([["p"]], 0.1)
+
+
+def test_only_items_need_no_support():
+    baskets = [[*"pqr"], [*"pqr"], ["s"]]
+    rules = dmkit.mine.rules(baskets, only_items=["p", "q"]).to_polars()
+    assert rules["antecedent", "consequent"].rows() == [(["p"], ["q"]), (["q"], ["p"])]
+
+
+def test_one_row_can_be_predicted():
+    table = pd.DataFrame({"size": [1, 2, 3, 7, 8, 9] * 3, "kind": [*"sssbbb"] * 3})
+    classifier = dmkit.mine.classifier(table, target="kind")
+    for row in ({"size": 8}, table.iloc[4]):
+        assert classifier.predict(row)["prediction"].to_list() == ["b"]
+
+
+def test_a_target_without_values_is_named():
+    with pytest.raises(dmkit.DmkitError, match="missing in every row"):
+        dmkit.mine.subgroups(pd.DataFrame({"x": [1, 2], "y": [math.nan] * 2}), target="y")

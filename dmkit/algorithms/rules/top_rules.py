@@ -42,6 +42,7 @@ class TopRules:
     min_confidence: Decimal
     max_length: int | None
     target: str | None
+    only_items: tuple[str, ...] | None
     antecedent_items: tuple[str, ...] | None
     consequent_items: tuple[str, ...] | None
 
@@ -84,6 +85,8 @@ class TopRules:
         )
         # An item in every row adds nothing to an antecedent, and nothing predicts it better.
         is_usable = (data.counts >= min_count) & (data.counts < len(data))
+        if self.only_items:
+            is_usable &= np.isin(np.arange(len(data.items)), data.items.codes(self.only_items))
         left = left[is_usable[left]]
         pivots = left[np.argsort(-data.counts[left], kind="stable")].astype(np.int64)
         ranks = np.full(len(data.items), BARRED, np.int64)
