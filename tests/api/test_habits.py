@@ -98,3 +98,10 @@ def test_one_row_can_be_predicted():
 def test_a_target_without_values_is_named():
     with pytest.raises(dmkit.DmkitError, match="missing in every row"):
         dmkit.mine.subgroups(pd.DataFrame({"x": [1, 2], "y": [math.nan] * 2}), target="y")
+
+
+@pytest.mark.parametrize("method", ["tertius", "top_rules", "predictive_apriori"])
+def test_a_huge_top_keeps_all(method):
+    mine = getattr(dmkit.mine, method)
+    table = LOG[["code", "name"]]
+    assert mine(table, top=2**63 - 1).digest == mine(table, top=10_000).digest

@@ -124,7 +124,7 @@ class _Search:
     def _least(self, rules: pl.DataFrame) -> float:
         """Just under the confirmation that a rule needs to be among the best of these."""
         top, least = self.settings.top, float(self.settings.min_confirmation)
-        size = 16 * (top or 0)
+        size = min(16 * (top or 0), len(rules))
         while top and len(rules):
             leading = rules.filter(
                 pl.col("confirmation") >= pl.col("confirmation").top_k(size).min()
