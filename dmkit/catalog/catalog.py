@@ -261,6 +261,7 @@ class Catalog:
             required=self.graph.value(node, "dm:required", False),
             chosen=self.graph.value(node, "dm:chosenFromData", False),
             chosen_from=next(iter(self._all(node, "dm:needs")), ""),
+            serves=next(iter(self._all(node, "dm:serves")), ""),
         )
 
     def _uses(self, iri: str) -> dict[str, Use]:

@@ -74,6 +74,7 @@ class Use:
     required: bool = False
     chosen: bool = False
     chosen_from: str = ""
+    serves: str = ""
     varies: bool = False
 
     def is_filled(self, kinds: Collection[str]) -> bool:

@@ -1,6 +1,6 @@
 """Chooses the chain of steps for a task, and completes its settings from the ontology."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, combinations
@@ -68,7 +68,8 @@ class Plan:
         """In the order in which defaults count: the main step, those beneath it, the rest."""
         beneath = reversed(self.steps[: self.steps.index(self.main) + 1])
         steps = (*beneath, *self.steps)
-        return [*(use for step in steps for use in step.uses.values()), *self.run_uses.values()]
+        own = (use for step in steps for use in step.uses.values() if _has_effect(use, steps))
+        return [*own, *self.run_uses.values()]
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -159,6 +160,13 @@ def _with_optional_steps(request: Request, kinds: Kinds, start: Chain, chain: Ch
     return (*start, *steps)
 
 
+def _has_effect(use: Use, steps: Sequence[Algorithm]) -> bool:
+    """A use that prepares for a later step has none in a chain that mines without that step."""
+    if not use.serves or all(step.role in ("Reader", "Preparation") for step in steps):
+        return True
+    return any(use.serves in step.needs for step in steps)
+
+
 def _offers(step: Algorithm) -> set[str]:
     return {*step.uses, *step.ports, *step.reports}
 
@@ -236,7 +244,8 @@ def parameters_of(catalog: Catalog, method: Term) -> tuple[dict[str, Use], list[
         # What an optional step requires or assumes does not hold until it is asked for.
         is_certain = step in steps
         for name, use in step.uses.items():
-            uses.setdefault(name, use if is_certain else Use(parameter=use.parameter))
+            if _has_effect(use, steps):
+                uses.setdefault(name, use if is_certain else Use(parameter=use.parameter))
     # A goal has a default only where the algorithms that take the parameter agree on it.
     for name, use in uses.items():
         own = [main.uses[name] for main in request.algorithms if name in main.uses]
