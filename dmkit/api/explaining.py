@@ -127,6 +127,11 @@ def _understood(run: Run, written: str) -> tuple[str, Sought]:
             except (TaskError, UnknownItem) as error:
                 failures.append(error)
     if strange := [each for each in failures if isinstance(each, UnknownItem)]:
+        if record.data is None:  # An export knows only the items of its patterns.
+            raise DataError(
+                f"No pattern of run {run.id[:8]} has the item {strange[-1].text[:200]!r}, and its "
+                "data is not at hand. Import the run with --data."
+            )
         names = [*items.texts, *items.frame["label"].drop_nulls()]
         raise DataError(unknown("item", strange[-1].text, names))
     raise failures[0]
@@ -145,6 +150,8 @@ def _misses(run: Run, pattern: Sought, figures: dict[str, Any]) -> Iterator[str]
     step = run.record.step
     if len(step.counters()) < len(step.makers()):
         return  # The thresholds were held to other data.
+    if not pattern.nested and len({*pattern.items()}) < len(pattern.items()):
+        yield "It has an item on both sides."
     for threshold in thresholds(run.catalog, run.record.pattern_type):
         if (limit := run.settings.get(threshold.parameter)) is not None:
             setting = f"{threshold.parameter}={value_text(limit)}"

@@ -49,6 +49,15 @@ def test_the_missed_threshold_is_named(settings, written, cause):
     assert sum("It misses" in each for each in explanation.reasons) == 1
 
 
+def test_a_run_without_its_data_says_so(tmp_path):
+    dmkit.mine.rules(BASKETS, min_count=4).write(tmp_path / "run.ttl")
+    run = dmkit.load(tmp_path / "run.ttl")
+    assert run.why("milk => butter").found
+    assert "both sides" in run.why("milk => milk").reasons[0]
+    with pytest.raises(dmkit.DataError, match="Import the run with --data"):
+        run.why("jam => milk")
+
+
 def test_labels_and_new_conditions_are_understood(store, examples):
     log = pl.DataFrame({"bill": ["1", "1"], "code": ["7", "8"], "name": ["Red mug", "Tea"]})
     data = dmkit.read_log(log, basket="bill", item="code", label="name")

@@ -81,6 +81,8 @@ def _shortened(value: Any) -> Any:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """Oxigraph does not return to Python during a query, so Ctrl-C must end the process."""
+    import polars  # noqa: F401  Importing it later would put its own handler in place of this one.
+
     before = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         yield
