@@ -19,6 +19,7 @@ from dmkit.model.datasets import Baskets, Dataset
 from dmkit.model.errors import DataError, TaskError
 from dmkit.model.items import Items
 from dmkit.model.patterns import Patterns
+from dmkit.model.ragged import as_objects
 from dmkit.model.record import Record
 from dmkit.model.step import NEW_DATA
 from dmkit.model.task import Task
@@ -114,8 +115,7 @@ class Run:
         import pandas
 
         def converted(column: pl.Series) -> Any:
-            is_nested = column.dtype.is_nested()
-            return pandas.Series(column.to_list(), dtype=object) if is_nested else column.to_numpy()
+            return as_objects(column) if column.dtype.is_nested() else column.to_numpy()
 
         return pandas.DataFrame({column.name: converted(column) for column in self.to_polars()})
 

@@ -3,6 +3,8 @@
 List `i` is `values[offsets[i]:offsets[i + 1]]`.
 """
 
+from typing import Any
+
 import nanoarrow
 import numpy as np
 import polars as pl
@@ -45,3 +47,13 @@ def flatten(column: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The int32 codes and the int64 offsets of a column of item lists."""
     elements, offsets = unnest(column)
     return elements.to_physical().to_numpy().astype(np.int32), offsets
+
+
+def as_objects(column: pl.Series) -> np.ndarray:
+    """Each cell as a Python object. Lists of items share one string for each item."""
+    dtype: Any = column.dtype
+    if not isinstance(getattr(dtype, "inner", None), pl.Enum) or column.has_nulls():
+        return np.fromiter(column.to_list(), object, len(column))
+    codes, offsets = flatten(column)
+    texts, ends = dtype.inner.categories.to_numpy()[codes].tolist(), offsets.tolist()
+    return np.fromiter(map(texts.__getitem__, map(slice, ends, ends[1:])), object, len(column))
