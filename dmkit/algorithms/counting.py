@@ -5,6 +5,7 @@ condition, not even a negated one, and an item that the data has never seen hold
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
@@ -193,17 +194,22 @@ def _in_baskets(data: Baskets, conditions: list[Item]) -> Iterator[np.ndarray]:
     """A negated token holds where it is absent; a negated value where its attribute has another."""
     rows, offsets = transposed(*data.arrays, len(data.items))
     codes = {text: code for code, text in enumerate(data.items.texts)}
+    is_negated, siblings = data.items.frame["negated"].to_numpy(), defaultdict(list)
+    if any(item.negated for item in conditions):
+        for sibling, attribute in enumerate(data.items.frame["attribute"]):
+            if attribute is not None:
+                siblings[attribute].append(sibling)
 
     def holders(code: int | None) -> np.ndarray:
         return _NOWHERE if code is None else rows[offsets[code] : offsets[code + 1]]
 
     for item in conditions:
         code = codes.get(item.text)
-        if not item.negated or (code is not None and data.items[code].negated):
+        if not item.negated or (code is not None and is_negated[code]):
             yield holders(code)
             continue
         held = np.full(len(data), item.attribute is None)
-        for sibling in (data.items.frame["attribute"] == pl.Series([item.attribute])).arg_true():
+        for sibling in siblings[item.attribute]:
             held[holders(sibling)] = True
         held[holders(codes.get(item._replace(negated=False).text))] = False
         yield np.flatnonzero(held)

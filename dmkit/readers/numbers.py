@@ -1,6 +1,7 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $12, 40%, (3)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -30,6 +31,7 @@ class Numerals:
     """A nominal column, and its categories as numbers under each decimal mark."""
 
     column: pl.Series
+    texts: pl.Series
     readings: dict[str, pl.Series]
     markers: pl.Series
 
@@ -37,22 +39,29 @@ class Numerals:
     def of(cls, column: pl.Series) -> Self:
         texts = categories(column)
         plain = texts.cast(pl.Float64, strict=False).fill_nan(None)
-        markers = is_marker(texts)
-        odd = texts.filter(plain.is_null() & ~markers)
-        if odd.str.contains(r"^[\d\p{Sc}(+−–,.-][^\p{L}]*([eE][-+]?\d+)?$").any():
+        markers = is_marker(texts) if plain.has_nulls() else plain.is_null()
+        odd = texts.filter(plain.is_null() & ~markers) if plain.has_nulls() else texts[:0]
+        if len(odd) and odd.str.contains(r"^[\d\p{Sc}(+−–,.-][^\p{L}]*([eE][-+]?\d+)?$").any():
             readings = {mark: parsed(texts, mark) for mark in ".,"}
         elif texts.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$").any():
             readings = {".": plain, ",": parsed(texts, ",")}
         else:
-            whole = pl.select(pl.when(~texts.str.contains(".", literal=True)).then(plain))
-            readings = {".": plain, ",": whole.to_series()}
-        return cls(column, readings, markers)
+            readings = {".": plain, ",": plain.set(texts.str.contains(".", literal=True), None)}
+        return cls(column, texts, readings, markers)
 
     def strays(self, mark: str) -> pl.Series:
         """The values that are neither a number nor a marker of a missing one."""
-        return categories(self.column).filter(self.readings[mark].is_null() & ~self.markers)
+        return self._strays[mark]
 
-    @property
+    @cached_property
+    def _strays(self) -> dict[str, pl.Series]:
+        is_value = ~self.markers
+        return {
+            mark: self.texts.filter(each.is_null() & is_value)
+            for mark, each in self.readings.items()
+        }
+
+    @cached_property
     def marks(self) -> list[str]:
         """The decimal marks under which the column is numeric."""
         if self.markers.all():
@@ -63,7 +72,7 @@ class Numerals:
     def doubtful(self) -> pl.Series:
         """The values, such as 1,234, that each mark makes a different number."""
         differs = self.readings["."] != self.readings[","]
-        return categories(self.column).filter(differs & (len(self.marks) == 2))
+        return self.texts.filter(differs & (len(self.marks) == 2))
 
     def numbers(self, mark: str) -> pl.Series:
         return spread(self.readings[mark], self.column)

@@ -97,8 +97,9 @@ class ReadTable(RecordReader):
         for name, pair in ((column.name, twins(column)) for column in texts):
             if pair:
                 context.note(f"Letter case counts: {name} has both {pair[0]!r} and {pair[1]!r}.")
+        values = {column.name: set(categories(column).to_list()) for column in texts}
         for marker in _SURE_MARKERS:
-            if names := [column.name for column in texts if marker in categories(column)]:
+            if names := [name for name, found in values.items() if marker in found]:
                 context.note(
                     f"Read {marker!r} as a value of {listing(names)}. "
                     "If it stands for a missing one, name it with missing."
@@ -112,7 +113,7 @@ def _with_exact_floats(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _numeric_or_not(context: Context, locale: Locale, numerals: Numerals) -> pl.Series:
-    column, texts = numerals.column, categories(numerals.column)
+    column, texts = numerals.column, numerals.texts
     if texts.str.contains(_CODE).any():
         if numerals.marks:
             code = texts.filter(texts.str.contains(_CODE))[0]

@@ -12,7 +12,12 @@ from dmkit.algorithms.changes.periods import Periods
 from dmkit.algorithms.changes.rule_changes import RuleChanges
 from dmkit.algorithms.classifiers.entropy_cuts import entropy_cuts
 from dmkit.algorithms.counting import ItemRows
-from dmkit.algorithms.preparation.columns import quantile_cuts, without_identifiers
+from dmkit.algorithms.preparation.columns import (
+    cells_between,
+    cells_of,
+    quantile_cuts,
+    without_identifiers,
+)
 from dmkit.algorithms.subgroups.targets import Target
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Table
@@ -68,12 +73,11 @@ class TreeChanges:
     def _attribute(self, column: pl.Series, target: Target) -> Attribute:
         """Cuts come from the rows of both periods together, so that conditions can be equal."""
         if isinstance(column.dtype, pl.Enum):
-            levels = column.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-            return Attribute(column.name, levels, values=column.dtype.categories.to_list())
+            values = column.dtype.categories.to_list()
+            return Attribute(column.name, cells_of(column), values=values)
         numbers = column.to_numpy()
         cuts = np.union1d(quantile_cuts(column, self.bins), entropy_cuts(numbers, target.labels))
-        levels = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers))
-        return Attribute(column.name, levels, cuts=cuts.tolist())
+        return Attribute(column.name, cells_between(cuts, numbers), cuts=cuts.tolist())
 
 
 def _rule(grower: TreeGrower, target: Target, path: Path, rows: np.ndarray) -> Rule:

@@ -11,7 +11,8 @@ import polars as pl
 from dmkit.algorithms.classifiers.entropy_cuts import entropy_cuts
 from dmkit.algorithms.classifiers.folds import cross_validate
 from dmkit.algorithms.classifiers.prediction import Ballot
-from dmkit.algorithms.subgroups.conditions import Attribute, Conditions, RowSets, cells_between
+from dmkit.algorithms.preparation.columns import cells_between
+from dmkit.algorithms.subgroups.conditions import Attribute, Conditions, RowSets
 from dmkit.algorithms.subgroups.targets import Target
 from dmkit.kernels.class_rules import cover_rows, find_class_rules
 from dmkit.model.contract import Context

@@ -8,6 +8,8 @@ import polars as pl
 
 from dmkit.model.contract import Context
 
+MISSING = -1
+
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|key|index|row|number|uuid))$|[a-z](Id|ID|No)$"
 )
@@ -46,6 +48,20 @@ def quantile_cuts(column: pl.Series, bins: int) -> np.ndarray:
             start = min(max(nearest, start + 1), end - left + 1)
             edges.add(start)
     return values[np.array(sorted(edges)[1:-1], np.int64) - 1]
+
+
+def cells_between(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The interval that each number is in, or MISSING."""
+    cells = np.searchsorted(cuts, values).astype(np.int32)
+    cells[np.isnan(values)] = MISSING
+    return cells
+
+
+def cells_of(column: pl.Series) -> np.ndarray:
+    """The place of each row's value among those of a nominal column, or MISSING."""
+    codes = column.to_physical()
+    known = codes.cast(pl.Int32).fill_null(MISSING) if codes.has_nulls() else codes
+    return known.to_numpy().astype(np.int32)
 
 
 def is_identifier(column: pl.Series) -> bool:

@@ -7,7 +7,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from dmkit.algorithms.preparation.columns import quantile_cuts, without_identifiers
+from dmkit.algorithms.preparation.columns import (
+    cells_between,
+    cells_of,
+    quantile_cuts,
+    without_identifiers,
+)
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets, Table
 from dmkit.model.errors import DataError, TaskError, unknown
@@ -41,29 +46,29 @@ class Itemize:
         items = Items.of(item for conditions, _ in coded for item in conditions)
         if not len(items):
             raise DataError("The table has no values to mine, other than those of identifiers.")
-        absent = len(items)
+        absent, code_of = len(items), {text: code for code, text in enumerate(items.texts)}
         codes = np.empty((len(data), len(coded)), items.code_type)
         for position, (conditions, places) in enumerate(coded):
-            known = np.append(items.codes([each.text for each in conditions]), absent)
-            codes[:, position] = known[places.fill_null(len(conditions)).to_numpy()]
+            # The last entry serves MISSING.
+            known = np.array([*(code_of[each.text] for each in conditions), absent], codes.dtype)
+            codes[:, position] = known.take(places)
         codes.sort(axis=1)
         is_held = codes != absent
         return Baskets.of(items, codes[is_held], offsets_of(is_held.sum(axis=1)), data.about)
 
 
-def _coded(column: pl.Series, cuts: list[float] | None) -> tuple[list[Item], pl.Series]:
-    """The conditions on a column, and which of them each row meets."""
+def _coded(column: pl.Series, cuts: list[float] | None) -> tuple[list[Item], np.ndarray]:
+    """The conditions on a column, and which of them each row meets, or MISSING."""
     if cuts:
         intervals = pairwise([None, *cuts, None])
         conditions = [Item(column.name, lower=lower, upper=upper) for lower, upper in intervals]
         numbers = column.cast(pl.String).cast(pl.Float64) if column.dtype == pl.Enum else column
-        places = pl.Series(np.searchsorted(cuts, numbers.to_numpy()))
-        return conditions, places.set(column.is_null(), None)
+        return conditions, cells_between(np.array(cuts), numbers.to_numpy())
     if column.dtype.is_numeric():  # It has one value at most.
         column = column.cast(pl.String).str.strip_suffix(".0")
         column = column.cast(pl.Enum(column.drop_nulls().unique()))
     values = column.dtype.categories  # type: ignore[attr-defined]
-    return [Item(column.name, value) for value in values], column.to_physical().cast(pl.Int64)
+    return [Item(column.name, value) for value in values], cells_of(column)
 
 
 def _given_cuts(written: tuple[str, ...], frame: pl.DataFrame) -> dict[str, list[float]]:

@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from dmkit.algorithms.preparation.columns import is_identifier, quantile_cuts, without_identifiers
+from dmkit.algorithms.preparation.columns import (
+    MISSING,
+    cells_between,
+    cells_of,
+    is_identifier,
+    quantile_cuts,
+    without_identifiers,
+)
 from dmkit.algorithms.subgroups.targets import Target
 from dmkit.kernels.covers import Grid, mark_conditions
 from dmkit.model.contract import Context
@@ -16,7 +23,6 @@ from dmkit.model.items import Item, Items
 from dmkit.model.ragged import offsets_of
 
 MAX_VALUES = 1_000
-_MISSING = -1
 
 
 class Attribute(NamedTuple):
@@ -138,18 +144,11 @@ def bounds(column: pl.Series, max_cuts: int) -> Attribute:
     return Attribute(cells_between(cuts, column.to_numpy()), len(cuts) + 1, below + above)
 
 
-def cells_between(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
-    cells = np.searchsorted(cuts, values).astype(np.int32)
-    cells[np.isnan(values)] = _MISSING
-    return cells
-
-
 def _nominal(
     column: pl.Series, values: list[str], negations: bool, context: Context | None
 ) -> Attribute:
     """`column` has each row's place in `values`."""
-    known = column.cast(pl.Int32).fill_null(_MISSING) if column.has_nulls() else column
-    cells = known.to_numpy().astype(np.int32)
+    cells = cells_of(column)
     counts = np.bincount(cells + 1, minlength=len(values) + 1)[1:]
     telling = np.flatnonzero((counts > 0) & (counts < len(cells)))
     size = len(values)
@@ -162,7 +161,7 @@ def _nominal(
             )
         telling = telling[np.argsort(-counts[telling], kind="stable")[:MAX_VALUES]]
         renumbered = np.full(size + 1, MAX_VALUES, np.int32)
-        renumbered[telling], renumbered[_MISSING] = np.arange(MAX_VALUES), _MISSING
+        renumbered[telling], renumbered[MISSING] = np.arange(MAX_VALUES), MISSING
         cells, size, their_cells = renumbered[cells], MAX_VALUES + 1, renumbered[telling]
     placed = zip(telling.tolist(), their_cells.tolist(), strict=True)
     conditions = [(Item(column.name, values[value]), cell, cell) for value, cell in placed]
