@@ -1,5 +1,6 @@
 """Where the jobs of a step are done: on the workers of a Dask cluster."""
 
+import logging
 import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +28,6 @@ except ImportError:
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 
-_LOST = (distributed.KilledWorker, distributed.CancelledError)
 _stops: WeakValueDictionary[str, np.ndarray] = WeakValueDictionary()
 
 
@@ -36,6 +36,10 @@ def connected(client: Any) -> Iterator["Cluster"]:
     """The workers of the caller's Dask client, or of the scheduler at an address."""
     with ExitStack() as stack:
         if not isinstance(client, distributed.Client):
+            # Our own client would log a traceback for a loss that is raised as a ClusterError.
+            log = logging.getLogger("distributed.client")
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
             client = stack.enter_context(_connect(client))
         cluster = Cluster(client)
         stack.callback(cluster.close)
@@ -85,11 +89,13 @@ class Cluster(Workers):
             with suppress(Exception):
                 self._client.cancel(running)
                 self._client.run(_halt, token, on_error="ignore")
-            if isinstance(error, _LOST):
+            if isinstance(error, distributed.KilledWorker):
                 raise ClusterError(
-                    f"The cluster lost a job of {label}. If workers ran out of memory, give them "
-                    f"more or fewer threads. Dask says: {error}"
+                    f"A job of {label} killed each worker that took it. If they ran out of "
+                    "memory, raise their limit or lower their threads."
                 ) from None
+            if isinstance(error, distributed.CancelledError):
+                raise ClusterError(f"The cluster gave up {label}: {error}") from None
             raise
         finally:
             del self._waiting[token]

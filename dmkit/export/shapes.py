@@ -66,9 +66,8 @@ shape:finding a sh:NodeShape ; sh:targetClass dm:Finding ; sh:targetSubjectsOf d
         sh:property [ sh:path rdf:type ; sh:minCount 1 ], [ sh:path rdfs:label ; sh:minCount 1 ] ],
     [ sh:path dm:count ; sh:lessThanOrEquals dm:antecedentCount, dm:consequentCount ] .
 
-shape:counted a sh:NodeShape ; sh:targetSubjectsOf dm:antecedentCount ;
-    sh:property [ sh:path dm:count ; {_ONE} ] .
-shape:found a sh:PropertyShape ; sh:targetClass dm:Itemset ;
+shape:counted sh:property [ sh:path dm:count ; {_ONE} ] .
+shape:found a sh:PropertyShape ; sh:targetClass dm:Itemset, dm:AssociationRule ;
     sh:path [ sh:inversePath dm:pattern ] ; sh:node shape:counted .
 """
 
