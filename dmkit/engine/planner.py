@@ -188,6 +188,12 @@ def _refusal(request: Request, kinds: Kinds, reader: Algorithm | None, options: 
         return f"{name} needs a value for {names}. {first.hint or first.definition}"
     if options:
         best = min(options, key=lambda option: len(option.untaken))
+        takers = [a for a in catalog.algorithms.values() if best.untaken[0] in a.uses]
+        if reader is None and takers and all(each.reads for each in takers):
+            return (
+                f"{best.untaken[0]} acts while data is read, and this data has been. Give it to "
+                f"{' or '.join(each.name for each in takers)}, or mine the file or frame itself."
+            )
         valid = dict.fromkeys(use.parameter.name for use in best.uses)
         route = ", ".join(step.name for step in best.steps)
         return f"{unknown('setting', best.untaken[0], valid)} The steps of {name} here: {route}."

@@ -105,3 +105,8 @@ def test_a_huge_top_keeps_all(method):
     mine = getattr(dmkit.mine, method)
     table = LOG[["code", "name"]]
     assert mine(table, top=2**63 - 1).digest == mine(table, top=10_000).digest
+
+
+def test_a_setting_for_reading_comes_too_late():
+    with pytest.raises(dmkit.DmkitError, match=r"ignore acts while data is read.*read-table"):
+        dmkit.mine.rules(dmkit.read_table(LOG), ignore="bill")

@@ -17,7 +17,7 @@ def pictures(subject: Subject) -> Iterator[Picture]:
     if counted is None:
         return
     frame = subject.best(_BARS)
-    shares = frame[counted] / (frame["rows"] if "rows" in frame else subject.record.patterns.rows)
+    shares = frame.get_column("support", default=frame[counted] / subject.record.patterns.rows)
 
     def draw(axes: Axes) -> None:
         bars = axes.barh(label_rows(axes, frame["pattern"]), shares, 0.65, color=BLUE)
