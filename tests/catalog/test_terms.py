@@ -1,6 +1,7 @@
 """The ontology holds nothing idle, and keeps the typing rules of OWL 2 DL."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -82,3 +83,10 @@ def test_a_period_is_refused_where_no_step_works_on_periods(examples):
         dmkit.run(task)
     assert "period" not in parameters_of(load(), goals["rules"])[0]
     assert len(dmkit.mine.trends(dmkit.read_log(shop, period="month")))
+
+
+def test_a_period_is_refused_where_the_data_is_in_other_periods(examples):
+    task = dmkit.mine.trends(examples / "shop.csv", period="month").task
+    assert len(dmkit.run(task))
+    with pytest.raises(dmkit.DmkitError, match="in periods already"):
+        dmkit.run(replace(task, settings={**task.settings, "period": "quarter"}))

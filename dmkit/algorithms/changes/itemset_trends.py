@@ -17,6 +17,7 @@ from dmkit.algorithms.changes.pooling import column_of, counts_in, distinct, len
 from dmkit.algorithms.significance import combinations
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
+from dmkit.model.errors import TaskError
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import list_column
 
@@ -33,6 +34,11 @@ class ItemsetTrends(PeriodSearch):
     period: str | None  # Only trends can do with the periods that cut-periods picks by itself.
 
     def run(self, context: Context, data: Baskets) -> Patterns:
+        if self.period not in (None, context.earlier.get("period")):
+            raise TaskError(
+                f"The data is in periods already, so period={self.period} would have no effect. "
+                "Set it where the data is read or cut into periods."
+            )
         periods = Periods.of(context, data)
         sizes, trees = periods.sizes, self.itemsets(context, periods, _WORKABLE_ITEMSETS)
         itemsets, _ = distinct(matrix_of([(tree.codes, tree.offsets) for tree in trees]))

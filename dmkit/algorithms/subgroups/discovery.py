@@ -15,7 +15,7 @@ from dmkit.algorithms.significance import fisher_greater, holm, layered, wilson_
 from dmkit.algorithms.subgroups.conditions import Conditions, bounds
 from dmkit.algorithms.subgroups.targets import Target
 from dmkit.kernels.covers import Grid, unite
-from dmkit.model.contract import Context, Measure
+from dmkit.model.contract import Context
 from dmkit.model.datasets import Table
 from dmkit.model.errors import DataError
 from dmkit.model.patterns import Patterns
@@ -106,7 +106,7 @@ class SubgroupDiscovery(ABC):
         columns["confidence_lower"], columns["confidence_upper"] = interval
         if held_out is not None:
             rows = ItemRows(held_out.table, items, context)
-            columns |= _rescored(context.measure("wracc"), rows, sides, held_out.sizes[labels])
+            columns |= _rescored(context, rows, sides, held_out.sizes[labels])
         _evaluate(context, target, searched)
         if not any(sizes):
             context.note(_hint(conditions))
@@ -187,7 +187,7 @@ def _evaluate(context: Context, target: Target, searched: list[Searched]) -> Non
 
 
 def _rescored(
-    wracc: Measure, rows: ItemRows, sides: dict[str, pl.Series], positives: np.ndarray
+    context: Context, rows: ItemRows, sides: dict[str, pl.Series], positives: np.ndarray
 ) -> dict[str, np.ndarray]:
     """The search never saw these rows, so correcting for the subgroups at hand is enough."""
     hits, sizes = rows.counts(*sides.values()), rows.counts(sides["antecedent"])
@@ -196,8 +196,8 @@ def _rescored(
     return {
         "holdout_count": hits,
         "holdout_antecedent_count": sizes,
-        "holdout_confidence": hits / np.where(sizes, sizes, np.nan),
-        "holdout_wracc": wracc(counts),
+        "holdout_confidence": context.measure("confidence")(counts),
+        "holdout_wracc": context.measure("wracc")(counts),
         "holdout_p": holm(fisher_greater(**counts)),
     }
 
