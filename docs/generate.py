@@ -19,7 +19,7 @@ def files() -> dict[Path, str]:
         ROOT / "dmkit/api/mine.pyi": _stub(mine, "dmkit.api.result import Run"),
         ROOT / "dmkit/api/reading.pyi": _stub(
             reading,
-            "dmkit.model.datasets import Baskets, Sequences, Table\n"
+            "dmkit.model.datasets import Baskets, Sequences, Table, Taxonomy\n"
             "from dmkit.model.partitions import PartitionedBaskets",
         ),
         reference / "algorithms.md": _page("Algorithms", _algorithms(catalog)),

@@ -1,4 +1,4 @@
-"""The manual is true: its commands run, its links lead somewhere, and what is generated is fresh."""
+"""The manual is true: its commands run, its links resolve, and what is generated is fresh."""
 
 import doctest
 import importlib

@@ -80,7 +80,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             columns = (each.tolist() if each.dtype == object else each for each in X.T)
             X = pl.DataFrame(dict(zip(names, columns, strict=True)), strict=False)
         reading = {key: value for key, value in self._settings.items() if _is_for_reading(key)}
-        return dmkit.read_table(X, **{"time": "none"} | reading)
+        reading.setdefault("time", "none")
+        return dmkit.read_table(X, **reading)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -45,7 +45,14 @@ def pictures(subject: Subject) -> Iterator[Picture]:
             points = own.select("false_rate", "true_rate")
             hull = upper_hull(points.rows(), (1, 1))
             axes.plot(*zip(*hull, strict=True), color=colours[target], linewidth=1)
-            axes.scatter(*points, 22, color=colours[target], label=label(target), clip_on=False)
+            axes.scatter(
+                own["false_rate"],
+                own["true_rate"],
+                22,
+                color=colours[target],
+                label=label(target),
+                clip_on=False,
+            )
         for place, numbers in _clusters(leading).items():
             axes.annotate(", ".join(numbers), place, (9, -8), textcoords="offset points", size=7.5)
         axes.set(xlim=(0, 1), ylim=(0, 1))
