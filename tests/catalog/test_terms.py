@@ -90,3 +90,9 @@ def test_a_period_is_refused_where_the_data_is_in_other_periods(examples):
     assert len(dmkit.run(task))
     with pytest.raises(dmkit.DmkitError, match="in periods already"):
         dmkit.run(replace(task, settings={**task.settings, "period": "quarter"}))
+
+
+def test_a_period_beside_later_data_is_noted(examples):
+    shop = examples / "shop.csv"
+    run = dmkit.mine.changes(shop, shop, period="month", min_support=0.1)
+    assert any("cut nothing" in n.text for step in run.record.step.history() for n in step.notes)

@@ -18,6 +18,8 @@ class JoinPeriods:
     """Tables are joined before they are cut, so both periods get the same intervals."""
 
     def run(self, context: Context, data: Dataset, after: Dataset) -> Dataset:
+        if period := context.earlier.get("period"):
+            context.note(f"The two data sets are the periods, so period={period} cut nothing.")
         if isinstance(data, Baskets) and isinstance(after, Baskets):
             return joined_baskets(data, after)
         if isinstance(data, Table) and isinstance(after, Table):
