@@ -28,7 +28,7 @@ def parsed(texts: pl.Series, mark: str) -> pl.Series:
 
 @dataclass(frozen=True)
 class Numerals:
-    """A nominal column, and its categories as numbers under each decimal mark."""
+    """A column, and its texts as numbers under each decimal mark. An Enum has each text once."""
 
     column: pl.Series
     texts: pl.Series
@@ -37,16 +37,19 @@ class Numerals:
 
     @classmethod
     def of(cls, column: pl.Series) -> Self:
-        texts = categories(column)
+        texts = categories(column) if isinstance(column.dtype, pl.Enum) else column
         plain = texts.cast(pl.Float64, strict=False).fill_nan(None)
-        markers = is_marker(texts) if plain.has_nulls() else plain.is_null()
-        odd = texts.filter(plain.is_null() & ~markers) if plain.has_nulls() else texts[:0]
+        markers, odd = plain.is_null(), texts[:0]
+        if plain.has_nulls():
+            places = markers.arg_true()
+            markers = markers.scatter(places, is_marker(texts[places]).fill_null(True))
+            odd = texts.filter(plain.is_null() & ~markers)
         if len(odd) and odd.str.contains(r"^[\d\p{Sc}(+−–,.-][^\p{L}]*([eE][-+]?\d+)?$").any():
             readings = {mark: parsed(texts, mark) for mark in ".,"}
-        elif texts.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$").any():
-            readings = {".": plain, ",": parsed(texts, ",")}
         else:
             readings = {".": plain, ",": plain.set(texts.str.contains(".", literal=True), None)}
+            if len(grouped := texts.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$").arg_true()):
+                readings[","] = readings[","].scatter(grouped, parsed(texts[grouped], ","))
         return cls(column, texts, readings, markers)
 
     def strays(self, mark: str) -> pl.Series:
@@ -75,7 +78,8 @@ class Numerals:
         return self.texts.filter(differs & (len(self.marks) == 2))
 
     def numbers(self, mark: str) -> pl.Series:
-        return spread(self.readings[mark], self.column)
+        numbers = self.readings[mark]
+        return numbers if self.texts is self.column else spread(numbers, self.column)
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ class Locale:
         marks, name = numerals.marks, numerals.column.name
         if self.given or len(marks) < 2 or numerals.doubtful.is_empty():
             return self.given or next(iter(marks), ".")
-        example = numerals.doubtful[0]
+        example = str(numerals.doubtful.min())
         if len(self.evident) == 1:
             (mark,) = self.evident
         elif self.delimiter == "," or ("." in example and self.delimiter != ";"):

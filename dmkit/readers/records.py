@@ -1,7 +1,7 @@
 """What logs and tables share: a header, named columns, filters, times and customers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ from dmkit.readers.values import categories, compacted, listing, nominal, spread
 _DATED = r"\d.*[-/. ].*[-/. ]|^\d{8}|^[34]\d{4}\b"
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
 _UNIT = re.compile(r"[-–%$€£]|\[.*\]|\(.*\)")
+_Coding = Callable[[pl.Series, Sequence[str]], pl.Series]
+
 _AMOUNT = re.compile(r"[^A-Za-z]*")
 
 
@@ -85,15 +87,21 @@ class Records:
         rows = self.grid.head[self.start :]
         return [row[position] for row in rows if position < len(row) and row[position]]
 
-    def read(self, context: Context, names: Iterable[str], missing: Sequence[str]) -> pl.DataFrame:
-        """Columns of text become Enums, and the others keep their type."""
+    def read(
+        self,
+        context: Context,
+        names: Iterable[str],
+        missing: Sequence[str],
+        of_text: _Coding = nominal,
+    ) -> pl.DataFrame:
+        """Columns of text go through `of_text`, and the others keep their type."""
         places = {name: position for position, name in enumerate(self.names)}
         wanted = list(dict.fromkeys(names))
         cells = self.grid.below(self.start, len(places), [places[name] for name in wanted])
         named = (column.alias(name) for name, column in zip(wanted, cells, strict=True))
         # Not context.map: its workers may be other processes, and these jobs are brief.
         with ThreadPoolExecutor(min(context.workers, pl.thread_pool_size())) as threads:
-            frame = pl.DataFrame(list(threads.map(_typed, named, repeat(missing))))
+            frame = pl.DataFrame(list(threads.map(_typed, named, repeat(missing), repeat(of_text))))
         pairs = zip(self.names, self.written, strict=True)
         if renamed := [n for n, cell in pairs if n.startswith(f"{cell}_") and cell]:
             context.note(f"The header repeats a name. The later columns are {listing(renamed)}.")
@@ -128,12 +136,12 @@ def _ends_in_totals(frame: pl.DataFrame) -> bool:
     words = [name for name, cell in last.items() if not _AMOUNT.fullmatch(str(cell or ""))]
     if len(words) != 1 or not _TOTAL.fullmatch(word := str(last[words[0]])):
         return False
-    return is_among(frame[words[0]], [word]).sum() == 1
+    return is_among(as_nominal(frame[words[0]]), [word]).sum() == 1
 
 
-def _typed(column: pl.Series, missing: Sequence[str]) -> pl.Series:
+def _typed(column: pl.Series, missing: Sequence[str], of_text: _Coding) -> pl.Series:
     if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null):
-        return nominal(column, missing)
+        return of_text(column, missing)
     if column.dtype.is_float():
         column = column.fill_nan(None)
     if column.dtype.is_numeric() and missing:

@@ -14,7 +14,14 @@ from dmkit.readers.grids import Framed
 from dmkit.readers.header import column_named
 from dmkit.readers.numbers import Locale, Numerals
 from dmkit.readers.records import RecordReader, Records, as_nominal, is_among, optional_column
-from dmkit.readers.values import categories, compacted, listing, nominal, twins
+from dmkit.readers.values import (
+    categories,
+    compacted,
+    listing,
+    nominal,
+    nominal_unless_measured,
+    twins,
+)
 
 _CODE = r"^0\d+$|^\d{16,}$"
 """Digits that a number would not keep: leading zeros, or more than a double holds."""
@@ -33,7 +40,7 @@ class ReadTable(RecordReader):
         if is_data and self.header is None and not isinstance(records.grid, Framed):
             context.note("Read a line of numbers as the header. If it is data, say header=false.")
         ignored = [column_named(records.names, name) for name in self.ignore or ()]
-        frame = records.read(context, records.names, self.missing or ())
+        frame = records.read(context, records.names, self.missing or (), nominal_unless_measured)
         frame = self.filtered(context, records, frame).drop(ignored)
         if frame.is_empty():
             return Table(frame)
@@ -79,17 +86,12 @@ class ReadTable(RecordReader):
         if isinstance(records.grid, Framed):
             pairs = zip(records.names, records.grid.columns, strict=True)
             declared |= {name for name, each in pairs if each.dtype in (pl.Enum, pl.Categorical)}
-        columns = {
-            column.name: column.cast(pl.Float64)
-            if column.dtype.is_numeric() and column.name not in declared
-            else compacted(as_nominal(column))
-            for column in _with_exact_floats(frame)
-        }
+        columns = {c.name: _unparsed(c, c.name in declared) for c in _with_exact_floats(frame)}
         numerals = [
             Numerals.of(column)
             for name, column in columns.items()
-            if column.dtype == pl.Enum and name not in declared
-            if categories(column).str.contains(r"\d").any()
+            if column.dtype != pl.Float64 and name not in declared
+            if column.dtype == pl.String or _has_digits(categories(column))
         ]
         locale = self.locale(records, numerals)
         columns |= {each.column.name: _numeric_or_not(context, locale, each) for each in numerals}
@@ -112,18 +114,31 @@ def _with_exact_floats(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
 
 
+def _unparsed(column: pl.Series, is_nominal: bool) -> pl.Series:
+    """Numbers, text that is likely to be numbers, or else an Enum."""
+    if not is_nominal and column.dtype.is_numeric():
+        return column.cast(pl.Float64)
+    if not is_nominal and column.dtype == pl.String and _has_digits(column):
+        return column
+    return compacted(as_nominal(column))
+
+
+def _has_digits(texts: pl.Series) -> bool:
+    return texts.str.contains(r"\d").any()
+
+
 def _numeric_or_not(context: Context, locale: Locale, numerals: Numerals) -> pl.Series:
     column, texts = numerals.column, numerals.texts
-    if texts.str.contains(_CODE).any():
+    if len(codes := texts.filter(texts.str.contains(_CODE))):
         if numerals.marks:
-            code = texts.filter(texts.str.contains(_CODE))[0]
+            code = str(codes.min())
             context.note(f"Read {column.name} as text, to keep the digits of {code[:40]}.")
-        return column
+        return as_nominal(column)
     mark = locale.mark(context, numerals)
     if len(strays := numerals.strays(mark)):
-        if len(strays) * 2 < len(texts) and is_among(column, strays.to_list()).sum() * 2 < len(
-            column
-        ):
+        column, strays = as_nominal(column), strays.unique().sort()
+        are_few = len(strays) * 2 < len(categories(column))
+        if are_few and is_among(column, strays.to_list()).sum() * 2 < len(column):
             context.note(
                 f"Read {column.name} as text, because {strays[0][:40]!r} is not a number. "
                 "If it stands for a missing value, name it with missing."
@@ -131,7 +146,7 @@ def _numeric_or_not(context: Context, locale: Locale, numerals: Numerals) -> pl.
         return column
     numbers = numerals.numbers(mark)
     if lost := numbers.null_count() - column.null_count():
-        markers = listing(texts.filter(numerals.markers).to_list())
+        markers = listing(texts.filter(numerals.markers).drop_nulls().unique().sort().to_list())
         context.note(f"Read {markers} in {column.name} as missing: {lost:,} of its values.")
     return numbers
 

@@ -1,7 +1,7 @@
 """Columns of cells as nominal values.
 
 Every column of text becomes an Enum first. Trimming it, and parsing numbers and times, is then
-work on its distinct values alone.
+work on its distinct values alone. Only a table's measurements, which hardly repeat, stay text.
 """
 
 from collections.abc import Collection
@@ -14,6 +14,7 @@ from dmkit.model.errors import DataError
 MARKERS = ("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "–", "—", "--", ".")
 """What people write for a value that they lack, in lower case."""
 
+_SAMPLE = 200
 _INVISIBLE = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\u200b": ""}
 _SPREADSHEET_ERROR = r"^#(N/A|NV|VALUE!|DIV/0!|REF!|NUM!|NAME\?|NULL!)$"
 
@@ -33,6 +34,18 @@ def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     texts = tidied(distinct)
     kept = texts.filter(~texts.is_in(["", *missing])).unique().sort()
     return texts.cast(pl.Enum(kept), strict=False).gather(codes).alias(column.name)
+
+
+def nominal_unless_measured(column: pl.Series, missing: Collection[str]) -> pl.Series:
+    """`nominal`, or the same values as text if the first are mostly distinct numbers.
+
+    A column that holds its own name is always nominal, so that repeated headers show.
+    """
+    if column.dtype == pl.String:
+        sample = column.head(_SAMPLE).cast(pl.Float64, strict=False)
+        if sample.n_unique() * 2 > _SAMPLE and not ((texts := tidied(column)) == column.name).any():
+            return texts.set(texts.is_in(["", *missing]), None)
+    return nominal(column, missing)
 
 
 def categories(column: pl.Series) -> pl.Series:

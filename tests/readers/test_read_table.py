@@ -175,3 +175,25 @@ def test_arff_dense_and_sparse(saved, data):
 def test_bad_arff_names_the_line(saved, data, cause):
     with pytest.raises(dmkit.DataError, match=cause):
         dmkit.read_table(saved(ARFF + data))
+
+
+@pytest.mark.parametrize("shape", ["{}", "{}.25", "1.{:03}", " {}e-2"])
+@pytest.mark.parametrize("late", ["", "NA", "-9", "007", "soon", "x", "1.234", "1 234", "inf"])
+@pytest.mark.parametrize(
+    "settings", [{}, {"missing": "-9", "decimal_mark": ","}, {"where": "x>5"}, {"nominal": "x"}]
+)
+def test_measurements_read_as_values_that_repeat_do(saved, monkeypatch, shape, late, settings):
+    lines = [f"{shape.format(n)}\t{'pq'[n % 2]}\t2.{n % 3}00" for n in range(250)]
+    last = "x\ty\tz" if late == "x" else f"{late}\tp\t2"
+    path = saved("\n".join(["x\ty\tz", *lines, last]))
+
+    def outcome():
+        try:
+            table = dmkit.read_table(path, **settings)
+        except dmkit.DataError as error:
+            return str(error)
+        return table.frame.schema, columns(table), notes(table)
+
+    direct = outcome()
+    monkeypatch.setattr("dmkit.readers.values._SAMPLE", 10**6)
+    assert direct == outcome()
