@@ -15,7 +15,7 @@ def drop_nested(
     `partners[starts[r]:starts[r + 1]]` are the ranks that may not follow `r` on a path. A node
     goes with all that is beneath it, so what is left is still a tree.
     """
-    kept, longest = 0, 1
+    kept, longest = 0, np.int64(1)
     for node in range(size):
         rank, length = nodes.ranks[node], np.int64(nodes.lengths[node])
         if length > longest:

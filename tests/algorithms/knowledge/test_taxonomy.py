@@ -148,3 +148,11 @@ def test_a_mapping_gives_iris():
 def test_a_useless_taxonomy_is_refused(frame, cause):
     with pytest.raises(dmkit.DataError, match=cause):
         dmkit.mine.itemsets([["p"]], min_count=1, taxonomy=pl.DataFrame(frame))
+
+
+def test_the_budget_is_not_spent_on_what_the_hierarchy_implies(public):
+    data, taxonomy = (
+        public / "data" / name for name in ("groceries.csv", "groceries_taxonomy.csv")
+    )
+    settings = {"taxonomy": taxonomy, "min_support": 0.01, "max_patterns": 60_000}
+    assert len(dmkit.mine.itemsets(data, **settings)) == 10_325  # Of 69,723 that are frequent.
