@@ -36,14 +36,6 @@ def fisher_greater(
     return np.exp(log_fisher_greater(count, antecedent_count, consequent_count, rows))
 
 
-def fisher_less(
-    count: ArrayLike, antecedent_count: ArrayLike, consequent_count: ArrayLike, rows: ArrayLike
-) -> np.ndarray:
-    """The chance that independent sides occur together at most `count` times."""
-    without, lacking = np.subtract(antecedent_count, count), np.subtract(rows, consequent_count)
-    return fisher_greater(without, antecedent_count, lacking, rows)
-
-
 def hyper_confidence(**counts: ArrayLike) -> np.ndarray:
     """The chance that independent sides occur together fewer than `count` times."""
     return 0.0 - np.expm1(log_fisher_greater(**counts))

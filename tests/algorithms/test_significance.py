@@ -14,9 +14,7 @@ def test_fisher_is_exact_on_every_small_table():
     every = list(tables(12))
     columns = np.array(every).T
     greater = [float(fisher(*each)) for each in every]
-    less = [float(fisher(x - both, x, n - y, n)) for both, x, y, n in every]
     np.testing.assert_allclose(significance.fisher_greater(*columns), greater, rtol=1e-12)
-    np.testing.assert_allclose(significance.fisher_less(*columns), less, rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +28,7 @@ def test_fisher_keeps_its_digits_far_into_the_tail(table):
 
 
 def test_fisher_takes_no_tables():
-    assert significance.fisher_less(*[np.empty(0, int)] * 3, 10).shape == (0,)
+    assert significance.fisher_greater(*[np.empty(0, int)] * 3, 10).shape == (0,)
 
 
 def test_combinations_take_one_item_from_each_group():

@@ -1,5 +1,6 @@
 """The ontology holds nothing idle, and keeps the typing rules of OWL 2 DL."""
 
+import inspect
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -96,3 +97,14 @@ def test_a_period_beside_later_data_is_noted(examples):
     shop = examples / "shop.csv"
     run = dmkit.mine.changes(shop, shop, period="month", min_support=0.1)
     assert any("cut nothing" in n.text for step in run.record.step.history() for n in step.notes)
+
+
+def test_each_parameter_is_read_by_its_algorithm():
+    """But `prune` asks for its step, `layout` chooses a reader, and a formula reads `g`."""
+    unread = set()
+    for algorithm in load().algorithms.values():
+        classes = algorithm.load().__mro__
+        own = (each for each in classes if each.__module__.startswith("dmkit"))
+        source = " ".join(inspect.getsource(inspect.getmodule(each)) for each in own)
+        unread |= {n for n in algorithm.uses if not re.search(rf"\.{n}\b", source)}
+    assert unread <= {"prune", "layout", "g"}

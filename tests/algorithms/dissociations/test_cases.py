@@ -7,7 +7,6 @@ import pytest
 from scipy.stats import hypergeom
 
 import dmkit
-from dmkit.algorithms.significance import fisher_less
 from dmkit.model import notation
 from dmkit.model.errors import BudgetError, TaskError
 
@@ -126,7 +125,8 @@ def test_p_values_of_large_counts_are_fishers():
     rows = np.random.default_rng(1).random((30_000, 5)) < [0.6, 0.7, 0.3, 0.2, 0.1]
     rows[:3000, 1] &= ~rows[:3000, 0]
     run = dmkit.mine.dissociations(rows, min_count=500, epsilon=0.5, minimal=False)
-    expected = fisher_less(**run.record.patterns.counts)
+    names = ("count", "rows", "antecedent_count", "consequent_count")
+    expected = hypergeom.cdf(*(run.record.patterns.counts[name] for name in names))
     assert expected.min() < 1e-30
     assert run.to_polars()["p_value"].to_numpy() == pytest.approx(expected, rel=1e-8, abs=0)
 
