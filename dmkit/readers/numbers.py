@@ -12,10 +12,19 @@ from dmkit.readers.values import categories, is_marker, spread
 
 _UNIT = r"[\s']*[\p{Sc}%]\s*"
 _GAP = r"\s'’"
+_UNGROUPED = r"^-?[0-9]+([.,]([0-9]{1,2}|[0-9]{4,}))?$"
 
 
 def parsed(texts: pl.Series, mark: str) -> pl.Series:
     """Each text as a number with this decimal mark, or null."""
+    pointed = texts if mark == "." else texts.str.replace_many([",", "."], [".", ","])
+    numbers = pointed.cast(pl.Float64, strict=False)
+    # Most numbers are plain, and are spared the patterns for all the other forms.
+    others = (~texts.str.contains(_UNGROUPED)).arg_true()
+    return numbers.scatter(others, _in_any_form(texts[others], mark)) if len(others) else numbers
+
+
+def _in_any_form(texts: pl.Series, mark: str) -> pl.Series:
     group = "." if mark == "," else ","
     whole = rf"(\d+|[1-9]\d{{0,2}}((\{group}\d\d)*\{group}\d{{3}}|[{_GAP}]\d{{3}})+)"
     shape = rf"^[-+]?({whole}(\{mark}\d*)?|\{mark}\d+)([eE][-+]?\d+)?$"

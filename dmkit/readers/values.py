@@ -42,7 +42,7 @@ def nominal_unless_measured(column: pl.Series, missing: Collection[str]) -> pl.S
     A column that holds its own name is always nominal, so that repeated headers show.
     """
     if column.dtype == pl.String:
-        sample = column.head(_SAMPLE).cast(pl.Float64, strict=False)
+        sample = column.head(_SAMPLE).str.replace(",", ".").cast(pl.Float64, strict=False)
         if sample.n_unique() * 2 > _SAMPLE and not ((texts := tidied(column)) == column.name).any():
             return texts.set(texts.is_in(["", *missing]), None)
     return nominal(column, missing)

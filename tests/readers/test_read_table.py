@@ -177,7 +177,7 @@ def test_bad_arff_names_the_line(saved, data, cause):
         dmkit.read_table(saved(ARFF + data))
 
 
-@pytest.mark.parametrize("shape", ["{}", "{}.25", "1.{:03}", " {}e-2"])
+@pytest.mark.parametrize("shape", ["{}", "{}.25", "{},5", "1.{:03}", " {}e-2"])
 @pytest.mark.parametrize("late", ["", "NA", "-9", "007", "soon", "x", "1.234", "1 234", "inf"])
 @pytest.mark.parametrize(
     "settings", [{}, {"missing": "-9", "decimal_mark": ","}, {"where": "x>5"}, {"nominal": "x"}]
