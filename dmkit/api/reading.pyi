@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 from typing import Any
 
-from dmkit.model.datasets import Baskets, Sequences, Table
+from dmkit.model.datasets import Baskets, Sequences, Table, Taxonomy
 from dmkit.model.partitions import PartitionedBaskets
 
 def read_baskets(data: Any, *, layout: Any = None, encoding: Any = None, delimiter: Any = None, sheet: Any = None, select: Any = None, header: bool | None = None, missing: Any = None) -> Baskets:

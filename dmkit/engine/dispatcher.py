@@ -1,5 +1,6 @@
 """Runs a task: checks it, plans it, and instantiates and runs each step's Python class."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ from dmkit.model.record import Record
 from dmkit.model.source import Source
 from dmkit.model.step import Step, now
 from dmkit.model.task import Task
+
+_LOG = logging.getLogger("dmkit")
 
 
 @dataclass
@@ -149,8 +152,11 @@ class Dispatcher:
             return plan(request, data.kinds(self.catalog)), data
         except TaskError:
             with suppress(TaskError):
-                read = as_read(data)
-                return plan(request, read.step.output.kinds), read
+                if any(each.role != "Refinement" for each in request.algorithms):
+                    read = as_read(data)
+                    route = plan(request, read.step.output.kinds)
+                    _LOG.info("Mining the data of run %s afresh.", data.step.id[:8])
+                    return route, read
             raise
 
     def _run(

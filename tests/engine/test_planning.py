@@ -77,6 +77,12 @@ def test_the_wrong_kind_of_data_is_named():
         dmkit.mine.cn2_sd(dmkit.read_baskets(BASKETS), target="p")
 
 
+def test_a_refinement_never_mines_other_patterns_in_place_of_a_runs(examples):
+    subgroups = dmkit.mine.subgroups(examples / "clinic.csv", target="diagnosis=ill")
+    with pytest.raises(dmkit.TaskError, match="subgroups"):
+        dmkit.mine.prune_rules(subgroups)
+
+
 def test_ctrl_c_stops_the_jobs():
     context = StepContext(load(), Threads(2), "search", {}, None)
     stop, stopped = context.stop, threading.Event()

@@ -49,7 +49,9 @@ def _picks(counter: ItemRows, covers: pl.Series, merit: np.ndarray, size: int) -
             stale = np.flatnonzero(is_stale)
             some = stale[scores[stale] >= np.sort(scores[stale])[-min(batch, len(stale))]]
             blocks = np.array_split(some, len(some) // block + 1)
-            novelty = np.concatenate([_novelty(counter.row_sets(covers[b]), layers) for b in blocks])
+            novelty = np.concatenate(
+                [_novelty(counter.row_sets(covers[b]), layers) for b in blocks]
+            )
             # Below zero, as where lower values are better, a worse score is a larger one.
             scores[some] = merit[some] * np.where(merit[some] < 0, 1 / novelty, novelty)
             is_stale[some], batch = False, 4 * batch
