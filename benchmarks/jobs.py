@@ -50,7 +50,8 @@ class Job:
     """A row of the table. `goal` is the least that the fastest peer's time over dmkit's may be.
 
     `answer` is the exact answer, where it is known. `memory_goal` is the most that dmkit's peak
-    may be, as a share of that peer's. A job that `scales` is also run at ten times the rows.
+    may be, as a share of that peer's; `shows_memory` prints the two without a goal. A job that
+    `scales` is also run at ten times the rows.
     Jobs with the same `series` and a `mean_goal` get a row for their geometric mean.
     """
 
@@ -62,6 +63,7 @@ class Job:
     answer: float | None = None
     mean_goal: float | None = None
     memory_goal: float | None = None
+    shows_memory: bool = False
     scales: bool = False
 
     @property

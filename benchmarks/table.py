@@ -48,12 +48,14 @@ class Outcome:
     def row(self) -> str:
         job, ours, (peer, theirs) = self.job, self.measurements[0], self.fastest_peer
         memory = scaling = ""
-        if job.memory_goal and ours.megabytes is not None and theirs.megabytes is not None:
-            is_small = ours.megabytes <= job.memory_goal * theirs.megabytes
+        is_wanted = job.memory_goal or job.shows_memory
+        if is_wanted and ours.megabytes is not None and theirs.megabytes is not None:
+            is_small = not job.memory_goal or ours.megabytes <= job.memory_goal * theirs.megabytes
             memory = _judged(f"{ours.megabytes:,.0f} against {theirs.megabytes:,.0f}", is_small)
         if self.scaled:
             growth = self.scaled.seconds / ours.seconds
             scaling = _judged(_times(growth), growth <= SCALING_GOAL)
+            scaling += "" if self.scaled.megabytes is None else f", {self.scaled.megabytes:,.0f} MB"
         return _row(
             job.name,
             "" if ours.answer is None else f"{round(ours.answer, 6):,}",

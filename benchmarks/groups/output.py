@@ -8,7 +8,7 @@ from benchmarks.jobs import Job, Tool, data_file
 _MANY, _VERY_MANY = 100_000, 1_000_000
 
 
-def _rules(size):
+def some_rules(size):
     from dataclasses import replace
 
     import dmkit
@@ -27,7 +27,7 @@ def _written(write, extension):
 
 def _ours(size, extension):
     def prepare(scale):
-        run = _rules(size * scale)
+        run = some_rules(size * scale)
         return lambda: _written(run.write, extension)
 
     return Tool(f"dmkit {extension}", prepare, answer=None)
@@ -39,7 +39,7 @@ def _peer(name, write):
     def prepare(scale):
         from dmkit.rdf.writing import quads
 
-        run = _rules(_MANY)
+        run = some_rules(_MANY)
         plain = [
             (s.value, p.value, o.value, o.datatype.value if hasattr(o, "datatype") else None)
             for s, p, o, _ in quads(run.record, run.catalog)
@@ -74,6 +74,11 @@ JOBS = [
     Job("Turtle", "100,000 rules", _ours(_MANY, ".ttl"), [_OXIGRAPH], goal=10, scales=True),
     Job("Turtle", "100,000 rules, against rdflib", _ours(_MANY, ".ttl"), [_RDFLIB], goal=100),
     Job(
-        "report", "a million rules", _ours(_VERY_MANY, ".html"), [_ours(_VERY_MANY, ".ttl")], goal=1
+        "report",
+        "a million rules",
+        _ours(_VERY_MANY, ".html"),
+        [_ours(_VERY_MANY, ".ttl")],
+        goal=1,
+        shows_memory=True,
     ),
 ]

@@ -1,0 +1,127 @@
+"""The features that no other group scales, on ten times the rows against their usual size."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.jobs import Job, Tool, data_file
+
+_SCALE, _MOST = 10, 12
+_RULES = {"min_support": 0.002, "min_confidence": 0.3}
+_RETAIL = "online_retail.csv.gz"
+_MINING = [
+    *(
+        (miner, "groceries.csv", {"min_support": 0.001})
+        for miner in ("apriori", "declat", "fp_growth")
+    ),
+    ("top_rules", "retail.dat", {}),
+    ("iterative_apriori", "vote.arff", {}),
+    ("predictive_apriori", "vote.arff", {"target": "Class", "top": 10}),
+    ("tertius", "vote.arff", {}),
+    ("interval_rules", "groceries.csv", _RULES),
+    ("di_apriori", "groceries.csv", {"min_support": 0.01}),
+    ("correlation_rules", "groceries.csv", {"max_length": 2}),
+    ("substitutes", _RETAIL, {"min_support": 0.01}),
+    ("recommendations", "groceries.csv", {"min_support": 0.005, "context_item": "yogurt"}),
+    ("sd", "credit-g.csv", {"target": "class=bad"}),
+    ("subgroup_voting", "credit-g.csv", {"target": "class"}),
+    ("gsp", "SIGN.spmf", {"min_support": 0.4}),
+    ("sequential_rules", "SIGN.spmf", {"min_support": 0.2}),
+    ("rule_changes", _RETAIL, {"split": "2011-06-01", "min_support": 0.01}),
+    ("trends", _RETAIL, {"period": "month", "min_support": 0.025}),
+]
+
+
+def _read(name, scale):
+    import numpy as np
+
+    import dmkit
+
+    readers = {"groceries.csv": "baskets", "retail.dat": "baskets", "SIGN.spmf": "sequences"}
+    reader = (readers | {_RETAIL: "log"}).get(name, "table")
+    data = getattr(dmkit, f"read_{reader}")(data_file(name))
+    return data.take(np.tile(np.arange(len(data)), scale))
+
+
+def _mining(method, name, settings):
+    def prepare(scale):
+        import dmkit
+
+        mine, data = getattr(dmkit.mine, method), _read(name, scale)
+        return lambda: mine(data, **settings).to_polars()
+
+    return prepare
+
+
+def _tree_changes(scale):
+    import numpy as np
+
+    import dmkit
+
+    data = _read("credit-g.csv", scale)
+    halves = [data.take(np.arange(first, len(data), 2)) for first in (0, 1)]
+    return lambda: dmkit.mine.tree_changes(*halves, target="class").to_polars()
+
+
+def _with_taxonomy(scale):
+    settings = {"min_support": 0.01, "taxonomy": data_file("groceries_taxonomy.csv")}
+    return _mining("rules", "groceries.csv", settings)(scale)
+
+
+def _on_rules(use):
+    def prepare(scale):
+        import dmkit
+
+        data = _read("groceries.csv", scale)
+        run = dmkit.mine.rules(data, **_RULES)
+        return lambda: use(run, data)
+
+    return prepare
+
+
+def _written(extension):
+    def prepare(scale):
+        from benchmarks.groups.output import some_rules
+
+        run, folder = some_rules(10_000 * scale), tempfile.TemporaryDirectory()
+        return lambda: run.write(Path(folder.name, f"rules{extension}"))
+
+    return prepare
+
+
+def _reading(reader, name):
+    def prepare(scale):
+        import dmkit
+
+        folder = tempfile.TemporaryDirectory()
+        first, rest = data_file(name).read_bytes().split(b"\n", 1)
+        Path(folder.name, name).write_bytes(first + b"\n" + rest * scale)
+        return lambda: getattr(dmkit, reader)(Path(folder.name, name))
+
+    return prepare
+
+
+def _job(workload, prepare):
+    def tool(name, scale):
+        return Tool(name, lambda _: prepare(scale), answer=None, warm=lambda: prepare(1)())
+
+    large, usual = tool("dmkit", _SCALE), tool("the usual size", 1)
+    return Job("ten times the size", workload, large, [usual], goal=1 / _MOST, shows_memory=True)
+
+
+_REFINING = {"prune": "redundant", "diverse": 20, "measures": ["adjusted_p"]}
+
+JOBS = [
+    *(_job(f"{each[0].replace('_', '-')}, {each[1]}", _mining(*each)) for each in _MINING),
+    _job("tree-changes, credit-g.csv", _tree_changes),
+    _job("rules with a taxonomy", _with_taxonomy),
+    _job("prune, diverse, adjusted_p", _mining("rules", "groceries.csv", _RULES | _REFINING)),
+    _job("evaluate", _on_rules(lambda run, data: run.evaluate(data))),
+    _job("recommend", _on_rules(lambda run, data: run.recommend(data))),
+    *(
+        _job(f"100,000 rules to {extension}", _written(extension))
+        for extension in (".csv", ".json", ".parquet", ".nt")
+    ),
+    _job("reading groceries.csv", _reading("read_baskets", "groceries.csv")),
+    _job("reading BreadBasket_DMS.csv", _reading("read_log", "BreadBasket_DMS.csv")),
+    _job("reading adult.csv", _reading("read_table", "adult.csv")),
+]
