@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,8 @@ def _json(database: Any, query: str) -> bytes:
 
 
 def _shortened(value: Any) -> Any:
+    if isinstance(value, float):  # It may be a bound or a setting, which three digits would bend.
+        return Decimal(f"{value:.8g}")
     for prefix, namespace in PREFIXES.items():
         if isinstance(value, str) and value.startswith(namespace):
             return f"{prefix}:{value.removeprefix(namespace)}"
