@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,8 @@ settings.load_profile("quick")
 def pytest_configure(config):
     # Child processes test this checkout too, and share its compiled kernels.
     os.environ["PYTHONPATH"] = str(config.rootpath)
+    # A shell starts a background job with Ctrl-C ignored, and child processes inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "oracle(*names): compares these algorithms with an oracle")
 
 
