@@ -39,8 +39,10 @@ def binary_column(rows: np.ndarray) -> pl.Series:
 
 def unnest(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The elements of a list column, and its offsets. A null list counts as empty."""
-    elements = column.explode(empty_as_null=False, keep_nulls=False)
-    return elements, offsets_of(column.list.len().fill_null(0).to_numpy())
+    elements, lengths = column.explode(empty_as_null=False, keep_nulls=False), column.list.len()
+    return elements, offsets_of(
+        (lengths.fill_null(0) if column.has_nulls() else lengths).to_numpy()
+    )
 
 
 def flatten(column: pl.Series) -> tuple[np.ndarray, np.ndarray]:

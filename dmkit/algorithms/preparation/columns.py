@@ -59,9 +59,8 @@ def cells_between(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def cells_of(column: pl.Series) -> np.ndarray:
     """The place of each row's value among those of a nominal column, or MISSING."""
-    codes = column.to_physical()
-    known = codes.cast(pl.Int32).fill_null(MISSING) if codes.has_nulls() else codes
-    return known.to_numpy().astype(np.int32)
+    codes = column.to_physical().to_numpy()  # A null comes as NaN.
+    return (np.fmax(codes, MISSING) if column.has_nulls() else codes).astype(np.int32)
 
 
 def is_identifier(column: pl.Series) -> bool:

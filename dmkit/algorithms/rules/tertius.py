@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,11 +16,11 @@ from dmkit.algorithms.rules.sides import side_codes
 from dmkit.kernels.tertius import Language, refine
 from dmkit.model.contract import Context
 from dmkit.model.datasets import Baskets
-from dmkit.model.hierarchy import mixes_levels
-from dmkit.model.ordering import best_first
+from dmkit.model.hierarchy import has_groups, mixes_levels
 from dmkit.model.patterns import Patterns
-from dmkit.model.ragged import list_column, offsets_of
+from dmkit.model.ragged import offsets_of
 
+_NONE = -1
 _FIRST_BATCH = 256
 _PARENTS_A_JOB = 512
 _SLACK = 0.9 * 10.0**-DECIMALS  # Covers the rounding, and stays above the next rounded value.
@@ -32,6 +32,23 @@ class _Hypotheses(NamedTuple):
 
     table: np.ndarray
     scores: np.ndarray
+
+
+class _Rules(NamedTuple):
+    """The literals of a rule are in ascending order, after `_NONE` if it is a short one."""
+
+    literals: np.ndarray
+    counters: np.ndarray
+    confirmations: np.ndarray
+
+    def take(self, places: np.ndarray) -> "_Rules":
+        return _Rules(*(each[places] for each in self))
+
+    def reaching(self, least: float) -> "_Rules":
+        return self.take(np.flatnonzero(self.confirmations >= least))
+
+    def widened(self) -> "_Rules":
+        return self._replace(literals=np.insert(self.literals, 0, _NONE, axis=1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,12 +69,13 @@ class Tertius:
     def run(self, context: Context, data: Baskets) -> Patterns:
         search = _Search(self, context, data)
         rules = search.best()
-        if not len(rules):
+        if not len(rules.literals):
             context.note("No rule is confirmed. Lower min_confirmation, or raise max_noise.")
-        elif rules["confirmation"].n_unique() == self.top:
+        elif len(np.unique(rules.confirmations)) == self.top:
             context.bound_reached(f"Kept the rules with the {self.top:,} best confirmations (top).")
-        sides = rules.select("antecedent", "consequent")
-        frame = sides.with_columns(**figures(data, data.items, *sides.get_columns()))
+        bodies, heads = search.sides(rules.literals)
+        columns = figures(*search.rows, bodies, heads)
+        frame = pl.DataFrame({"antecedent": bodies, "consequent": heads, **columns})
         return Patterns(data.items, frame, len(data))
 
 
@@ -68,20 +86,30 @@ class _Search:
         self.bodies, heads = side_codes(data.items, settings.target)
         context.check_budget(len(self.bodies) * len(heads), "Tertius suits fewer items.")
         is_allowed = np.isin(np.arange(2 * size), np.concatenate([self.bodies, size + heads]))
-        sets = [ItemRows(data, each).item_sets() for each in (data.items, opposites(data.items))]
+        self.rows = ItemRows(data, data.items), ItemRows(data, opposites(data.items))
+        sets = [each.item_sets() for each in self.rows]
         self.language = Language(np.concatenate(sets), np.tile(groups, 2), is_allowed, len(data))
         # In a clause, a body item is negated: on a two-valued attribute, it is the other value.
         codes = np.arange(size)
         other = np.bincount(groups, codes).astype(np.int64)[groups] - codes
         negations = np.where(np.bincount(groups)[groups] == 2, size + other, codes)
-        self.in_clause = np.concatenate([negations, size + codes])
+        marks = np.random.default_rng(0).integers(2**64, size=2 * size, dtype=np.uint64)
+        self.marks = np.append(marks[np.concatenate([negations, size + codes])], np.uint64(0))
 
-    def best(self) -> pl.DataFrame:
+    def sides(self, literals: np.ndarray) -> tuple[pl.Series, pl.Series]:
+        in_head, codes = literals >= len(self.items), literals % max(len(self.items), 1)
+        bodies, heads = (
+            self.items.column(codes[is_on_side], offsets_of(is_on_side.sum(axis=1)))
+            for is_on_side in (~in_head & (literals != _NONE), in_head)
+        )
+        return bodies, heads
+
+    def best(self) -> _Rules:
         parents, bounds = self.bodies[:, None].astype(np.int32), np.full(len(self.bodies), np.inf)
-        rules = self._rules(_Hypotheses(np.empty((0, 5), np.int32), np.empty((0, 2))), 0.0)
+        rules = _Rules(np.empty((0, 1), np.int32), np.empty(0, np.int32), np.empty(0))
         settled = self._least(rules)
         while len(parents) and parents.shape[1] != self.settings.max_length:
-            lengthen = partial(self._lengthen, rules, settled, parents, bounds)
+            lengthen = partial(self._lengthen, rules.widened(), settled, parents, bounds)
             rules, children, least = lengthen(eager=True)
             # A late rule can replace an early one of the same clause, and so lower the threshold.
             if (settled := self._least(rules)) < least:
@@ -92,17 +120,17 @@ class _Search:
             parents, bounds = children.table[order, :-3], bounds[order]
             if self.settings.target:  # The head has its one literal.
                 self.language.is_allowed[len(self.items) :] = False
-        return self._kept(rules.filter(pl.col("confirmation") >= settled))
+        return self._kept(rules.reaching(settled))
 
     def _lengthen(
         self,
-        rules: pl.DataFrame,
+        rules: _Rules,
         least: float,
         parents: np.ndarray,
         bounds: np.ndarray,
         *,
         eager: bool,
-    ) -> tuple[pl.DataFrame, _Hypotheses, float]:
+    ) -> tuple[_Rules, _Hypotheses, float]:
         """Refine the parents in order of their bounds, while these can reach the threshold."""
         is_last = parents.shape[1] + 1 == self.settings.max_length
         start, size = 0, _FIRST_BATCH
@@ -114,59 +142,44 @@ class _Search:
             found.append(_joined(self.context.map(job, jobs)))
             self.context.check_budget(sum(len(each.table) for each in found), _REMEDY)
             fresh = self._rules(found[-1], least)
-            rules = pl.concat([rules, fresh])
+            rules = _joined([rules, fresh])
             start += size
             size = min(4 * size, self.context.max_patterns // len(self.items) + 1)
-            if eager and len(fresh) and start < len(parents):
+            if eager and len(fresh.literals) and start < len(parents):
                 least = max(least, self._least(rules))
         return rules, _joined(found), least
 
-    def _least(self, rules: pl.DataFrame) -> float:
+    def _least(self, rules: _Rules) -> float:
         """Just under the confirmation that a rule needs to be among the best of these."""
-        top, least = self.settings.top, float(self.settings.min_confirmation)
-        size = min(16 * (top or 0), len(rules))
-        while top and len(rules):
-            leading = rules.filter(
-                pl.col("confirmation") >= pl.col("confirmation").top_k(size).min()
-            )
-            values = self._kept(leading)["confirmation"].unique(maintain_order=True)
-            if len(values) >= top:
-                return values[top - 1] - _SLACK
-            if len(leading) == len(rules):
-                break
-            size = 4 * len(leading)
-        return least - _SLACK
+        top, values, size = self.settings.top, np.sort(rules.confirmations), 0
+        while top and size < len(values):
+            leading = rules.reaching(values[-min(max(16 * top, 4 * size), len(values))])
+            distinct, size = np.unique(self._kept(leading).confirmations), len(leading.literals)
+            if len(distinct) >= top:
+                return distinct[-top] - _SLACK
+        return float(self.settings.min_confirmation) - _SLACK
 
-    def _kept(self, rules: pl.DataFrame) -> pl.DataFrame:
-        merits = rules["confirmation"].to_numpy(), -rules["counter_instances"].to_numpy()
-        rules = rules[best_first(rules.select("antecedent", "consequent"), *merits)]
-        return rules.filter(~is_subsumed(rules))
+    def _kept(self, rules: _Rules) -> _Rules:
+        """By merit, then the shorter first, then in item order."""
+        size, literals = len(self.items), rules.literals
+        # A body that ends comes before one that goes on.
+        spelling = np.where(literals >= size, literals - size, literals + size)
+        lengths = (literals != _NONE).sum(axis=1)
+        keys = *spelling.T[::-1], lengths, rules.counters, -rules.confirmations
+        literals, *merits = rules = rules.take(np.lexsort(keys))
+        return rules.take(~is_subsumed(self.marks[literals], literals >= size, *merits))
 
-    def _rules(self, hypotheses: _Hypotheses, least: float) -> pl.DataFrame:
+    def _rules(self, hypotheses: _Hypotheses, least: float) -> _Rules:
         """The hypotheses that count as rules."""
         rows, settings = self.language.rows, self.settings
         body, head, counters = hypotheses.table[:, -3:].T
         values = hypotheses.scores[:, 0].round(DECIMALS)
         is_rule = (values >= max(least, float(settings.min_confirmation))) & (body < rows)
         is_rule &= (head < rows) & (counters <= math.floor(Fraction(settings.max_noise) * rows))
-        literals = np.sort(hypotheses.table[is_rule, :-3])
-        in_head, clauses = literals >= len(self.items), self.in_clause[literals]
-        order = np.argsort(clauses)
-        starts = np.arange(len(literals) + 1) * literals.shape[1]
-        # Which literals stand on the side of the clause's first: the same for a contrapositive.
-        sides = np.take_along_axis(in_head, order, 1)
-        codes = literals % max(len(self.items), 1)
-        rules = pl.DataFrame(
-            {
-                "antecedent": self.items.column(codes[~in_head], offsets_of((~in_head).sum(1))),
-                "consequent": self.items.column(codes[in_head], offsets_of(in_head.sum(1))),
-                "clause": list_column(np.sort(clauses).ravel(), starts),
-                "split": (sides == sides[:, :1]) @ (1 << np.arange(literals.shape[1])),
-                "counter_instances": counters[is_rule],
-                "confirmation": values[is_rule],
-            }
-        )
-        return rules.filter(~mixes_levels(self.items, *rules["antecedent", "consequent"]))
+        rules = _Rules(np.sort(hypotheses.table[is_rule, :-3]), counters[is_rule], values[is_rule])
+        if has_groups(self.items):
+            return rules.take(~mixes_levels(self.items, *self.sides(rules.literals)))
+        return rules
 
 
 def _refined(
@@ -178,5 +191,5 @@ def _refined(
     return _Hypotheses(table[:size].copy(), scores[:size].copy())
 
 
-def _joined(pieces: list[_Hypotheses]) -> _Hypotheses:
-    return _Hypotheses(*map(np.concatenate, zip(*pieces, strict=True)))
+def _joined(pieces: list[Any]) -> Any:
+    return type(pieces[0])(*map(np.concatenate, zip(*pieces, strict=True)))
