@@ -83,7 +83,8 @@ class ReadLog(RecordReader):
         if self.quantity is None and found["quantity"]:
             # A column called Units may hold kg and litres. It is passed over, not refused.
             cells = pl.Series(records.sample(found["quantity"]), dtype=pl.String)
-            if len(cells) and cells.str.contains(r"\p{L}").all():
+            no_exponents = cells.str.replace(r"\d[eE][-+]?\d+$", "")
+            if len(cells) and no_exponents.str.contains(r"\p{L}").all():
                 context.note(f"Counted every line: {found['quantity']} holds no plain numbers.")
                 found["quantity"] = None
         item = found.pop("item")

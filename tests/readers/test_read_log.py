@@ -49,6 +49,11 @@ def test_a_quantity_that_was_only_guessed_may_be_text(saved):
     assert lists(log) == [["p", "q"], ["p"]] and "units holds no plain numbers" in notes(log)
 
 
+def test_a_guessed_quantity_may_have_exponents(saved):
+    log = dmkit.read_log(saved("invoice,item,quantity\n1,p,2E+00\n1,q,-1E+00\n2,p,1E+00\n"))
+    assert lists(log) == [["p"], ["p"]]
+
+
 def test_conventional_columns_are_chosen_and_recorded(saved):
     log = dmkit.read_log(saved(SALES))
     assert log.about.row(0) == ("1", datetime(2024, 1, 31, 9), "7")
