@@ -9,6 +9,7 @@ import numpy as np
 from dmkit.kernels.compiler import inlined, kernel
 from dmkit.kernels.covers import Grid, count_by_cell, count_common, fingerprint, intersect, rounded
 
+Members = tuple[np.ndarray, np.ndarray, np.ndarray]  # Ranks, covers and fingerprints.
 STANDING, MERIT, LENGTH, CONDITIONS = 0, 1, 2, 3
 HITS, SIZE, WEIGHTED_HITS, WEIGHTED_SIZE = 0, 1, 2, 3
 ABOVE = -1.0  # The negated standing of a candidate whose confidence is above the prior.
@@ -20,38 +21,46 @@ _NOISE = 1e-12  # Sums of weights are inexact, so a WRAcc this small is 0.
 def count_extensions(
     sets: np.ndarray,
     grid: Grid,
-    beam: tuple[np.ndarray, np.ndarray],
+    beam: Members,
     covering: tuple[np.ndarray, np.ndarray],
+    memory: tuple[np.ndarray, np.ndarray],
     limits: tuple[int, int],
     pooled: bool,
     stop: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Every way to narrow a member of `beam` (ranks and covers) by a condition, and its counts.
+    """Every way to narrow a member of `beam` by a condition, and its counts.
 
     A candidate is a member × `len(sets)` + a condition; with `pooled`, also the last condition,
     which leaves the member as it is. `covering` partitions the positives into row sets, and has
     the weight of each. `limits` are the fewest positives and the most conditions.
+
+    Members recur from rule to rule, and only the weights change. So `memory` has slots, each with
+    a member's fingerprint, and the positives and negatives of its extensions.
     """
-    (ranks, covers), (groups, weights), (min_count, longest) = beam, covering, limits
+    (ranks, covers, prints), (groups, weights), (min_count, longest) = beam, covering, limits
     room, found = len(covers) * len(sets), 0
     candidates, counts = np.empty(room, np.int64), np.empty((4, room))
     part, below = np.empty((1, sets.shape[1]), np.uint64), np.empty(grid[1] + 1, np.int32)
-    tally, everything = np.empty(len(sets), np.int32), len(sets) - 1
-    hits, weighted = np.empty(len(sets), np.int32), np.empty(len(sets))
+    tally, weighted, everything = np.empty(len(sets), np.int32), np.empty(len(sets)), len(sets) - 1
     for parent in range(len(covers)):
         if stop[0]:
             break
+        slot = prints[parent] % len(memory[0])
+        is_new, memory[0][slot] = memory[0][slot] != prints[parent], prints[parent]
+        hits, misses = memory[1][slot, 0], memory[1][slot, 1]
         for condition in range(len(sets)):
-            hits[condition], weighted[condition] = 0, 0
+            hits[condition], weighted[condition] = 0 if is_new else hits[condition], 0
         for group in range(len(groups)):
+            if not is_new and not weights[group]:
+                continue
             for word in range(groups.shape[1]):
                 part[0, word] = covers[parent, word] & groups[group, word]
             _tally(sets, grid, part, 0, 0, groups.shape[1], below, tally)
             for condition in range(len(sets)):
-                hits[condition] += tally[condition]
+                hits[condition] += tally[condition] * is_new
                 weighted[condition] += tally[condition] * weights[group]
-        misses = tally
-        _tally(sets, grid, covers, parent, groups.shape[1], sets.shape[1], below, misses)
+        if is_new:
+            _tally(sets, grid, covers, parent, groups.shape[1], sets.shape[1], below, misses)
         for condition in range(len(sets)):
             size = hits[condition] + misses[condition]
             if condition == everything:
@@ -92,7 +101,7 @@ def _tally(
 def select_beam(
     sets: np.ndarray,
     positive_words: int,
-    beam: tuple[np.ndarray, np.ndarray],
+    beam: Members,
     extensions: tuple[np.ndarray, np.ndarray],
     merits: np.ndarray,
     totals: tuple[float, float, float, float],

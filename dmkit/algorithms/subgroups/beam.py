@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from dmkit.kernels.subgroup_beam import (
 from dmkit.model.contract import Context, Measure
 
 _NONE = np.empty(0, np.int64)
+_REMEMBERED_COUNTS = 2**21
 
 
 class Beam(NamedTuple):
@@ -98,6 +99,12 @@ class Search:
     width: int
     stop: np.ndarray
 
+    @cached_property
+    def _memory(self) -> tuple[np.ndarray, np.ndarray]:
+        conditions = len(self.problem.sets)
+        slots = min(_REMEMBERED_COUNTS // (2 * conditions), self.problem.rows) + 1
+        return np.full(slots, -1, np.int64), np.empty((slots, 2, conditions), np.int32)
+
     def advance(
         self,
         beam: Beam,
@@ -110,10 +117,10 @@ class Search:
 
         With `pooled`, the beam competes with its extensions, and only relevant rules stay.
         """
-        problem, members = self.problem, (beam.ranks, beam.covers)
+        problem, members = self.problem, (beam.ranks, beam.covers, beam.fingerprints)
         weights, limits = (covering.groups, covering.weights), (problem.min_count, problem.longest)
         candidates, counts = extensions = count_extensions(
-            problem.sets, problem.grid, members, weights, limits, pooled, self.stop
+            problem.sets, problem.grid, members, weights, self._memory, limits, pooled, self.stop
         )
         ranks, covers, fingerprints, chosen, winner = select_beam(
             problem.sets,
