@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -52,9 +53,13 @@ class Store:
     def may_mean(self, text: str) -> bool:
         return listing.may_mean(self.path, text)
 
-    def check_labels(self, name: str | None, tags: Iterable[str]) -> None:
+    def check_labels(self, name: str | None, tags: Iterable[str], branches: int = 1) -> None:
         """Refuse a name or a tag before a long search, and not after it."""
-        listing.refuse_taken(self.path, listing.checked_labels(name, tags).name)
+        listing.checked_labels(name, tags)
+        if name:
+            names = [name] if branches == 1 else _numbered(name, branches)
+            listing.checked_labels(names[-1], ())
+            listing.refuse_taken(self.path, names)
 
     def add(
         self, run: "Run | Experiment", name: str | None = None, tags: Iterable[str] = ()
@@ -67,10 +72,11 @@ class Store:
 
         labels = listing.checked_labels(name, tags)
         runs: Any = getattr(run, "runs", [run])
-        for place, each in enumerate(runs, 1):
+        for each in runs:  # All come first, so that a name that is taken loses none.
             save(self.path, each.record)
-            if any(labels):
-                self.label(each, name if each is run else name and f"{name}-{place}", labels[1])
+        names: Any = _numbered(name, len(runs)) if name and runs[0] is not run else repeat(name)
+        for each, own in zip(runs, names, strict=False) if any(labels) else ():
+            self.label(each, own, labels.tags)
         return run.id
 
     def import_file(self, path: str | os.PathLike[str], data: Any = None) -> list[str]:
@@ -170,3 +176,7 @@ class Store:
             return question(folder)
         with index.held(self.path, afresh=True) as folder:
             return question(folder)
+
+
+def _numbered(name: str, size: int) -> list[str]:
+    return [f"{name}-{place}" for place in range(1, size + 1)]

@@ -36,14 +36,15 @@ def perform(
     from dmkit.catalog.catalog import load
     from dmkit.engine.branches import variants
 
+    tasks = task if isinstance(task, list) else [task]
+    branches = len(variants(load(), tasks)) if output or name else 1
     if output:
-        tasks = task if isinstance(task, list) else [task]
         writer_for(output)
         refuse_to_overwrite(output, *(Path(path) for each in tasks for path in each.paths()))
-        if len(variants(load(), tasks)) > 1:
+        if branches > 1:
             check_format(output)
     if not no_store:
-        store.check_labels(name, tags)
+        store.check_labels(name, tags, branches)
     result = run(task, **options)
     if isinstance(result, Experiment):
         return _conclude(result, output, None if no_store else store, name, tags)

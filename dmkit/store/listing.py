@@ -126,10 +126,10 @@ def checked_labels(name: str | None, tags: Iterable[str]) -> Labels:
     return Labels(name, tuple(sorted(set(tags))))
 
 
-def refuse_taken(root: Path, name: str | None, run_id: str = "") -> None:
-    for other, each in labels(root).items() if name else ():
-        if each.name == name and other != run_id and (root / "runs" / other).exists():
-            raise StoreError(f"Run {other[:8]} in {root} is already named {name}.")
+def refuse_taken(root: Path, names: list[str], run_id: str = "") -> None:
+    for other, each in labels(root).items() if names else ():
+        if each.name in names and other != run_id and (root / "runs" / other).exists():
+            raise StoreError(f"Run {other[:8]} in {root} is already named {each.name}.")
 
 
 def relabel(
@@ -138,7 +138,7 @@ def relabel(
     """None keeps the name, and an empty one takes it away."""
     added, removed = checked_labels(name or None, tags), checked_labels(None, untags)
     with folders.changing(root):
-        refuse_taken(root, name, run_id)
+        refuse_taken(root, [name] if name else [], run_id)
         before = labels(root).get(run_id, Labels())
         after = {
             "name": before.name if name is None else added.name,

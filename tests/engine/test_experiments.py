@@ -103,3 +103,14 @@ def test_a_sweep_on_the_command_line(files, cli):
 def test_a_sweep_that_cannot_run_is_refused(settings, message):
     with pytest.raises(dmkit.TaskError, match=message):
         dmkit.mine.itemsets(BASKETS, **settings)
+
+
+def test_a_name_that_is_taken_loses_no_branch(files, cli):
+    sweep = "mine", "itemsets", "b.csv", "--min-count", "1,2", "--name", "trial"
+    cli(*sweep)
+    assert "already named trial-" in cli(*sweep, code=1).stderr
+    store = dmkit.Store()
+    assert store.runs()["name"].to_list() == ["trial-1", "trial-2"]
+    with pytest.raises(dmkit.StoreError, match="already named"):
+        store.add(dmkit.mine.itemsets(BASKETS, min_count=[1, 2, 3]), "trial")
+    assert len(store) == 5
