@@ -119,3 +119,9 @@ def test_each_listed_foreign_term_is_mapped(public):
         if t.predicate.value.startswith(SKOS) and "Match" in t.predicate.value
     )
     assert len(listed) > 70 and listed == {local_name(each.object.value) for each in links}
+
+
+@pytest.mark.parametrize(("name", "syntax"), [("o.owl", "owl"), ("o.pddl", "pddl")])
+def test_the_extension_gives_the_format(cli, tmp_path, name, syntax):
+    cli("ontology", "export", "-o", tmp_path / name)
+    assert (tmp_path / name).read_text("utf-8") == dmkit.export_ontology(syntax)

@@ -12,6 +12,8 @@ from dmkit.cli.terminal import say, show
 from dmkit.export.files import replacing
 from dmkit.model.errors import OntologyError
 
+_FORMATS = {".owl": "owl", ".rdf": "owl", ".xml": "owl", ".pddl": "pddl"}
+
 
 @click.group()
 def command() -> None:
@@ -46,8 +48,8 @@ def check(files: tuple[Path, ...], ontology: Path | None) -> None:
     "--format",
     "syntax",
     type=click.Choice(["owl", "turtle", "shacl", "pddl"]),
-    default="turtle",
-    help="OWL in RDF/XML or Turtle, SHACL shapes, or a PDDL domain. [default: turtle]",
+    help="OWL in RDF/XML or Turtle, SHACL shapes, or a PDDL domain. "
+    "[default: by the extension of FILE, or else turtle]",
 )
 @click.option(
     "-o", "--output", type=options.FILE, metavar="FILE", help="[default: standard output]"
@@ -57,7 +59,7 @@ def check(files: tuple[Path, ...], ontology: Path | None) -> None:
 @click.option("--problem", type=options.FILE, metavar="FILE", help="Where to write that problem.")
 @options.ontology
 def export(
-    syntax: str,
+    syntax: str | None,
     output: Path | None,
     data: Path | None,
     goal: str | None,
@@ -72,6 +74,7 @@ def export(
     from dmkit.api.exporting import export_ontology
     from dmkit.api.planning import pddl_problem
 
+    syntax = syntax or _FORMATS.get(output.suffix.lower() if output else "", "turtle")
     texts = {output: export_ontology(syntax, ontology)}
     if data and goal and problem and syntax == "pddl" and problem != output:
         texts[problem] = pddl_problem(data, goal, ontology=ontology, **settings)
