@@ -1,5 +1,6 @@
 """Why a run has a pattern or lacks it, and the rows behind one."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -16,6 +17,7 @@ from dmkit.catalog.thresholds import Threshold, thresholds
 from dmkit.model import notation
 from dmkit.model.datasets import Dataset, Table
 from dmkit.model.errors import DataError, DmkitError, TaskError, unknown
+from dmkit.model.hierarchy import mixes_levels
 from dmkit.model.items import Items
 from dmkit.model.lookup import Sought, UnknownItem, finder, nested_parts, sought
 from dmkit.model.patterns import Patterns
@@ -24,6 +26,8 @@ from dmkit.report.cells import cell
 from dmkit.report.ranking import ranked_by
 from dmkit.report.summary import account
 from dmkit.report.text import flat, pattern_text
+
+_LOG = logging.getLogger("dmkit")
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +73,10 @@ def explain(run: Run, written: str) -> Explanation:
         reasons = [*_misses(run, pattern, {}), f"It cannot be counted. {error}"]
         return Explanation(run, spelled[0], False, {}, reasons)
     figures = _figures(counted)
-    reasons = list(_misses(run, pattern, figures)) or list(_other_causes(run, figures))
+    reasons = [*_implied(alone), *_misses(run, pattern, figures)]
+    reasons = reasons or list(_other_causes(run, figures))
+    if figures["rows"] != run.record.patterns.rows:
+        reasons.append(_other_rows(run, figures["rows"]))
     return Explanation(run, spelled[0], False, figures, reasons)
 
 
@@ -78,6 +85,8 @@ def rows(run: Run, written: str, exceptions: bool) -> pl.DataFrame:
     covered, held = alone.operation("rows")(alone.record.patterns, data)
     if exceptions and covered is None:
         raise TaskError("Only a rule has exceptions.")
+    if len(data) != run.record.patterns.rows:
+        _LOG.warning("%s", _other_rows(run, len(data)))
     *_, reading = run.record.step.data_chain()
     read = run.record.datasets.get(reading.output.digest or "")
     data = read if isinstance(read, Table) and len(read) == len(data) else data
@@ -87,6 +96,20 @@ def rows(run: Run, written: str, exceptions: bool) -> pl.DataFrame:
     while name in frame:
         name += "_"
     return frame.with_row_index(name, 1).filter(covered & ~held if exceptions else held)
+
+
+def _other_rows(run: Run, size: int) -> str:
+    own = run.record.patterns.rows
+    return f"This is counted on {size:,} rows, but the run's own figures are from {own:,}."
+
+
+def _implied(alone: Run) -> Iterator[str]:
+    patterns = alone.record.patterns
+    names = notation.parts(alone.catalog.kinds[alone.record.pattern_type].notation)
+    parts = [patterns.frame[name] for name in names]
+    is_flat = all(part.dtype == pl.List(patterns.items.dtype) for part in parts)
+    if is_flat and mixes_levels(patterns.items, *parts)[0]:
+        yield "It has an item beside a group that it is in, which the taxonomy alone implies."
 
 
 def _data(run: Run) -> Dataset:

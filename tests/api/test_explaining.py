@@ -112,3 +112,19 @@ def test_classifying_sums_up_the_predictions(examples):
         assert row["decided"] == fired[text]
     for name, count in Counter(predictions["prediction"]).items():
         assert f"{name} for {count}" in applied.notes[-1]
+
+
+def test_what_the_taxonomy_implies_is_named(examples):
+    taxonomy = examples / "shop_taxonomy.csv"
+    run = dmkit.mine.rules(examples / "shop.csv", taxonomy=taxonomy, min_support=0.1)
+    (reason,) = run.why("bread => bakery (group)").reasons
+    assert "taxonomy alone implies" in reason
+    assert "taxonomy" not in " ".join(run.why("tea => bakery (group)").reasons)
+
+
+def test_counts_on_other_rows_than_the_runs_own_say_so(examples, caplog):
+    run = dmkit.mine.subgroups(examples / "clinic.csv", target="diagnosis=ill", holdout=0.3, top=1)
+    remark = "This is counted on 800 rows, but the run's own figures are from 560."
+    assert run.why("age>70 => diagnosis=ill").reasons[-1] == remark
+    run.rows("age>70 => diagnosis=ill")
+    assert remark in caplog.text
