@@ -1,6 +1,7 @@
 """An encoded data set as Parquet files, for a store or a crate."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import polars as pl
 
@@ -11,7 +12,10 @@ from dmkit.model.items import Items
 from dmkit.model.step import Step
 
 
-def dataset_files(data: Dataset) -> dict[str, memoryview]:
+def dataset_files(data: Dataset, store: Path | None = None) -> dict[str, memoryview]:
+    """Only a store is told where partitions are."""
+    if isinstance(data, partitions.PartitionedBaskets):
+        data = data.seen_from(store)
     frames = {"rows": data.frame, "items": data.items.frame, "about": data.about}
     return {f"{name}.parquet": parquet(each) for name, each in frames.items() if each.width}
 

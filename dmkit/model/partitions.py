@@ -1,7 +1,8 @@
 """Baskets that stay where they are, in Parquet files or a Dask frame, until a job loads some."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -23,6 +24,8 @@ ROW_NUMBERS = r"^__(index_level_\d+|null_dask_index)__$"
 
 ENTRIES_A_JOB = 4_000_000
 """About how many items, over all its baskets, a job loads at a time."""
+
+_GIVE = "To replay, give the folder with --data, or in Python it or the Dask frame with data=."
 
 
 class Piece(NamedTuple):
@@ -165,15 +168,38 @@ class PartitionedBaskets(Dataset):
                     shares[share].append(Piece.of(sources[part], taken))
         return shares
 
-    def _unchanged(self) -> Sequence[Any]:
+    @property
+    def paths(self) -> list[Path]:
+        """Where the files are. There are none for a Dask frame, or from a crate."""
         if self.frame["path"].has_nulls():
+            return []
+        return [Path(each).absolute() for each in self.sources or self.frame["path"]]
+
+    def seen_from(self, folder: Path | None) -> "PartitionedBaskets":
+        """To be written: with paths relative to a folder, or with none."""
+        paths = (
+            [os.path.relpath(p.resolve(), folder.resolve()) for p in self.paths] if folder else []
+        )
+        return self._at(paths)
+
+    def found_from(self, folder: Path) -> "PartitionedBaskets":
+        """The inverse of `seen_from`."""
+        paths = self.frame["path"].drop_nulls()
+        return self._at([os.path.normpath(folder.resolve() / each) for each in paths])
+
+    def _at(self, paths: list[str]) -> "PartitionedBaskets":
+        column = pl.Series(paths or [None] * len(self.frame), dtype=pl.String)
+        frame = self.frame.with_columns(path=column, modified=pl.lit(None, pl.Int64))
+        return replace(self, frame=frame, sources=())
+
+    def _unchanged(self) -> Sequence[Any]:
+        if not (paths := self.paths):
             if not self.sources:
-                raise DataError("A store keeps the checksums of a Dask frame, and not its rows.")
+                raise DataError(f"The record has the partitions' checksums, and no rows. {_GIVE}")
             return self.sources
-        paths = self.sources or [Path(each).absolute() for each in self.frame["path"]]
         for path, modified, sha256 in zip(paths, *self.frame["modified", "sha256"], strict=True):
             if not path.is_file():
-                raise DataError(f"The partition {path} is gone, and a store keeps no rows of it.")
+                raise DataError(f"The partition {path} is gone, and a store has no rows. {_GIVE}")
             is_untouched = self.sources and path.stat().st_mtime_ns == modified
             if not is_untouched and checksum(path) != sha256:
                 raise DataError(f"The partition {path} has changed since it was read.")

@@ -22,6 +22,7 @@ from dmkit.model.errors import StoreError
 from dmkit.model.graph import Graph
 from dmkit.model.items import Items
 from dmkit.model.lookup import nested_parts
+from dmkit.model.partitions import PartitionedBaskets
 from dmkit.model.record import Record
 from dmkit.model.step import Step
 from dmkit.rdf.names import RUNS, PatternHashes
@@ -39,10 +40,22 @@ def save(root: Path, record: Record) -> None:
         if is_stored and record.patterns.digest.encode() not in (folder / "run.ttl").read_bytes():
             raise StoreError(f"{root} has another run with the id {record.step.id}.")
         for key in record.datasets:
-            if not folders.is_whole(root / "data" / key):
-                folders.publish(root, root / "data" / key, dataset_files(record.datasets[key]))
+            place = root / "data" / key
+            if not folders.is_whole(place) or _has_moved(root, record, key):
+                folders.publish(root, place, dataset_files(record.datasets[key], root))
         if not is_stored:
             folders.publish(root, folder, files)
+
+
+def _has_moved(root: Path, record: Record, key: str) -> bool:
+    """Whether a record has just read partitions that the store knows at another place."""
+    if isinstance(record.datasets, StoredData):
+        return False
+    data = record.datasets[key]
+    if not isinstance(data, PartitionedBaskets) or not (data.sources and data.paths):
+        return False
+    stored = read_frame((root / "data" / key / "rows.parquet").read_bytes())
+    return not stored["path"].equals(data.seen_from(root).frame["path"])
 
 
 def remove(root: Path, run_id: str) -> None:
@@ -142,4 +155,5 @@ class StoredData(Mapping[str, Dataset]):
         origin = self._origins[key]
         advice = " Mining the same data again mends it."
         with folders.reading(f"The data set {key[:8]} in {self._root}", advice):
-            return read_dataset(folders.contents(self._root / "data" / key), origin)
+            data = read_dataset(folders.contents(self._root / "data" / key), origin)
+            return data.found_from(self._root) if isinstance(data, PartitionedBaskets) else data

@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+import zipfile
 from itertools import pairwise
 
 import dask.dataframe as dd
@@ -117,3 +118,34 @@ def test_a_bad_folder_is_named(tmp_path):
     (tmp_path / "torn.parquet").write_bytes(b"PAR1")
     with pytest.raises(dmkit.DataError, match=r"torn\.parquet"):
         dmkit.mine.itemsets(tmp_path, min_count=1)
+
+
+def test_a_stored_run_on_a_dask_frame_replays_given_the_frame(tmp_path):
+    frame = dd.from_pandas(pd.DataFrame({"p": [True, True, False], "q": [True, False, False]}), 2)
+    store = dmkit.Store(tmp_path)
+    run = store[store.add(dmkit.mine.itemsets(frame, min_count=1))]
+    with pytest.raises(dmkit.DataError, match="Dask frame with data="):
+        run.replay()
+    assert run.replay(frame)
+
+
+def test_a_store_finds_partitions_from_anywhere_and_follows_a_move(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(examples / "baskets", "before")
+    store = dmkit.Store(tmp_path / "store")
+    first = store.add(dmkit.mine.itemsets("before", min_support=0.1))
+    (tmp_path / "before").rename("after")
+    with pytest.raises(dmkit.DataError, match="is gone"):
+        store[first].replay()
+    second = store.add(dmkit.mine.itemsets("after", min_support=0.2))
+    monkeypatch.chdir(tmp_path / "after")
+    assert store[first].replay() and store[second].replay()
+
+
+def test_a_crate_does_not_say_where_partitions_are(examples, tmp_path):
+    folder = shutil.copytree(examples / "baskets", tmp_path / "private")
+    dmkit.mine.itemsets(folder, min_support=0.1).write(tmp_path / "run.zip", with_data=True)
+    with zipfile.ZipFile(tmp_path / "run.zip") as crate:
+        (name,) = (each for each in crate.namelist() if each.endswith("rows.parquet"))
+        assert "private" not in pl.read_parquet(crate.read(name)).write_csv()
+    assert dmkit.load(tmp_path / "run.zip").replay(folder)
