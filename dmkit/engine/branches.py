@@ -135,5 +135,7 @@ def _ending(variant: Variant, result: Record | Exception) -> tuple[str | None, s
         return result.step.id, None
     cause = str(result) if isinstance(result, DmkitError) else repr(result)
     for path in variant.task.paths():
-        cause = cause.replace(str(path), Path(path).name)
+        whole = os.path.expanduser(path)  # noqa: PTH111
+        for spelling in (Path(whole).absolute(), path, Path(whole)):
+            cause = cause.replace(str(spelling), Path(path).name)
     return None, cause.encode(errors="replace").decode()

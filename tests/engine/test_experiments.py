@@ -114,3 +114,10 @@ def test_a_name_that_is_taken_loses_no_branch(files, cli):
     with pytest.raises(dmkit.StoreError, match="already named"):
         store.add(dmkit.mine.itemsets(BASKETS, min_count=[1, 2, 3]), "trial")
     assert len(store) == 5
+
+
+@pytest.mark.parametrize("path", ["~/private/gone.csv", "./private//gone.csv"])
+def test_a_failure_names_no_folder_however_it_was_spelled(files, path):
+    tasks = [dmkit.Task(goal="rules", inputs={"data": each}) for each in (BASKETS, path)]
+    ((_, cause),) = dmkit.run(tasks).failures
+    assert "gone.csv" in cause and "private" not in cause
