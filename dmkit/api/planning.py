@@ -88,7 +88,9 @@ def write_tasks(tasks: Task | Iterable[Task], path: File) -> None:
     """Write tasks as Turtle for `run`. Their data must be files; paths are made relative."""
     if Path(path).suffix.lower() != ".ttl":
         raise StoreError(f"A task is written as Turtle: end {path} in .ttl.")
-    listed = [tasks] if isinstance(tasks, Task) else list(tasks)
+    listed = list(tasks) if isinstance(tasks, Iterable) else [tasks]
+    if not all(isinstance(each, Task) for each in listed):
+        raise TaskError("Only a Task can be written. A Workflow has one as its `task`.")
     text = tasks_turtle(listed, load(), Path(path).expanduser().absolute().parent)
     with replacing(path) as file:
         file.write(text.encode())

@@ -201,6 +201,8 @@ class Run:
         """How another run differs from this one."""
         from dmkit.report.differences import Difference
 
+        if not isinstance(other, Run):
+            raise TaskError("A run is compared with another Run, such as store[name].")
         return Difference(self.record, other.record)
 
     def predict(self, table: Any) -> pl.DataFrame:

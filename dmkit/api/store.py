@@ -8,6 +8,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from dmkit.model.errors import StoreError
 from dmkit.store import folders, listing
 
 if TYPE_CHECKING:
@@ -41,6 +42,11 @@ class Store:
         """The ids, oldest first."""
         return (each.id for each in listing.summaries(self.path))
 
+    def __contains__(self, reference: "str | Run") -> bool:
+        with suppress(StoreError):
+            return bool(self.id_of(reference))
+        return False
+
     def __getitem__(self, reference: str) -> "Run":
         from dmkit.api.result import Run
         from dmkit.store.records import open_record
@@ -72,6 +78,8 @@ class Store:
 
         labels = listing.checked_labels(name, tags)
         runs: Any = getattr(run, "runs", [run])
+        if not hasattr(runs[0], "record"):
+            raise StoreError("A store takes a Run or an Experiment. For a file, use import_file.")
         for each in runs:  # All come first, so that a name that is taken loses none.
             save(self.path, each.record)
         names: Any = _numbered(name, len(runs)) if name and runs[0] is not run else repeat(name)

@@ -64,7 +64,7 @@ def trace(root: Path, written: str, limit: int) -> Trace:
             failures[0]
             if failures
             else TaskError(
-                f"No run in {root} has patterns of the form {written[:200]!r}. "
+                f"No run in {root} has patterns of the form {str(written)[:200]!r}. "
                 "A rule is written as 'bread, butter => milk'."
             )
         )

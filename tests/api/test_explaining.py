@@ -128,3 +128,29 @@ def test_counts_on_other_rows_than_the_runs_own_say_so(examples, caplog):
     assert run.why("age>70 => diagnosis=ill").reasons[-1] == remark
     run.rows("age>70 => diagnosis=ill")
     assert remark in caplog.text
+
+
+def test_a_run_and_a_pattern_come_in_either_order(cli):
+    dmkit.Store().add(dmkit.mine.rules(BASKETS, min_count=2), "trial")
+    for verb in ("why", "rows"):
+        given = "trial", "butter => bread"
+        assert cli(verb, *given).stdout == cli(verb, *given[::-1]).stdout != ""
+
+
+def test_a_store_knows_its_runs_by_any_reference(store):
+    run = dmkit.mine.rules(BASKETS, min_count=2)
+    assert run not in store
+    store.add(run, "trial")
+    assert all(each in store for each in (run, run.id, "trial", "last")) and "other" not in store
+
+
+def test_an_argument_of_the_wrong_kind_is_named(store, tmp_path):
+    run = store[store.add(dmkit.mine.rules(BASKETS, min_count=2))]
+    for slip in (
+        lambda: run.diff("last"),
+        lambda: store.add("run.ttl"),
+        lambda: store.why(None),
+        lambda: dmkit.write_tasks(dmkit.plan(BASKETS, "rules"), tmp_path / "task.ttl"),
+    ):
+        with pytest.raises(dmkit.DmkitError):
+            slip()

@@ -23,4 +23,6 @@ def command(
 
     RUN is an id, a unique prefix of one, a name, or `last`.
     """
+    if run not in store and pattern in store:  # As `why` takes them.
+        run, pattern = pattern, run
     give_table(store[run].rows(pattern, exceptions), "rows", output, show)

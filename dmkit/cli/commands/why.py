@@ -24,6 +24,8 @@ def command(pattern: str, run: str | None, show: int, store: Store) -> None:
     named. PATTERN has its items in any order, as in 'butter, bread => milk'. With RUN, only that
     run is asked.
     """
+    if run and run not in store and pattern in store:  # As `rows` takes them.
+        pattern, run = run, pattern
     answer = store[run].why(pattern) if run else store.why(pattern, show)
     for line in answer.lines():
         terminal.show(line)
