@@ -78,23 +78,49 @@ def _on_rules(use):
     return prepare
 
 
-def _written(extension):
+def _predicting(scale):
+    import dmkit
+
+    run = dmkit.mine.cba(_read("credit-g.csv", 1), target="class", max_length=3)
+    data = _read("credit-g.csv", 10 * scale)
+    return lambda: run.predict(data)
+
+
+def _with_rules(size, use, extension=".ttl"):
+    """`use` gets a run of `size` rules times the scale, and a file that it is written to."""
+
     def prepare(scale):
         from benchmarks.groups.output import some_rules
 
-        run, folder = some_rules(10_000 * scale), tempfile.TemporaryDirectory()
-        return lambda: run.write(Path(folder.name, f"rules{extension}"))
+        run, folder = some_rules(size * scale), tempfile.TemporaryDirectory()
+        run.write(Path(folder.name, f"rules{extension}"))
+        return lambda: use(run, Path(folder.name, f"rules{extension}"))
 
     return prepare
 
 
-def _reading(reader, name):
+def _load(run, path):
+    import dmkit
+
+    return dmkit.load(path)
+
+
+def _first_query(run, path):
+    import dmkit
+
+    with tempfile.TemporaryDirectory() as folder:
+        store = dmkit.Store(folder)
+        store.add(run)
+        return store.query("SELECT (MAX(?lift) AS ?best) { ?finding dm:lift ?lift }")
+
+
+def _reading(reader, name, header_end=b"\n"):
     def prepare(scale):
         import dmkit
 
         folder = tempfile.TemporaryDirectory()
-        first, rest = data_file(name).read_bytes().split(b"\n", 1)
-        Path(folder.name, name).write_bytes(first + b"\n" + rest * scale)
+        header, end, rest = data_file(name).read_bytes().partition(header_end)
+        Path(folder.name, name).write_bytes(header + end + rest * scale)
         return lambda: getattr(dmkit, reader)(Path(folder.name, name))
 
     return prepare
@@ -117,11 +143,19 @@ JOBS = [
     _job("prune, diverse, adjusted_p", _mining("rules", "groceries.csv", _RULES | _REFINING)),
     _job("evaluate", _on_rules(lambda run, data: run.evaluate(data))),
     _job("recommend", _on_rules(lambda run, data: run.recommend(data))),
+    _job("predict", _predicting),
+    _job("why", _on_rules(lambda run, data: run.why("curd => whole milk"))),
+    _job("replay", _on_rules(lambda run, data: run.replay())),
     *(
-        _job(f"100,000 rules to {extension}", _written(extension))
-        for extension in (".csv", ".json", ".parquet", ".nt")
+        _job(f"{_SCALE * size:,} rules to {kind}", _with_rules(size, lambda r, p: r.write(p), kind))
+        for size, kinds in [(10_000, ".csv .json .parquet"), (2_000, ".nt .jsonld .rdf .pmml")]
+        for kind in kinds.split()
     ),
+    _job("20,000 rules from Turtle", _with_rules(2_000, _load)),
+    _job("20,000 rules, the first query", _with_rules(2_000, _first_query)),
     _job("reading groceries.csv", _reading("read_baskets", "groceries.csv")),
     _job("reading BreadBasket_DMS.csv", _reading("read_log", "BreadBasket_DMS.csv")),
     _job("reading adult.csv", _reading("read_table", "adult.csv")),
+    _job("reading credit-g.arff", _reading("read_table", "credit-g.arff", b"@data")),
+    _job("reading LEVIATHAN.spmf", _reading("read_sequences", "LEVIATHAN.spmf")),
 ]
