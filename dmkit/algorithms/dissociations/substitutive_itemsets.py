@@ -23,6 +23,7 @@ from dmkit.model.contract import Context
 from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of
 from dmkit.model.thresholds import least_counts
+from dmkit.model.wording import counted
 
 _REMEDY = "Raise min_common, min_support or min_count, or lower epsilon."
 _NEAREST = 3
@@ -32,6 +33,10 @@ _NEAREST = 3
 class SubstitutiveItemsets(OnRarePairs):
     min_common: Decimal
     max_contexts: int
+
+    def lowest_count(self, rows: int) -> int:
+        """Two items in fewer rows than the square root are not expected to meet even once."""
+        return max(super().lowest_count(rows), math.isqrt(rows))
 
     def run(self, context: Context, data: Patterns) -> Patterns:
         tree, baskets = self.inputs(context, data)
@@ -99,7 +104,8 @@ class SubstitutiveItemsets(OnRarePairs):
         for row, similarity in zip(nearest, _similarity(covers, nearest), strict=True):
             items = (tree.items[code] for code in np.sort(tree.code_of[row[:2]]))
             names = " | ".join(item.label or item.text for item in items)
-            context.note(f"{names}: similarity {similarity:.2f}, count {row[2]:,}")
+            shared = counted(row[3], "shared contexts")
+            context.note(f"{names}: similarity {similarity:.2f} on {shared}, count {row[2]:,}")
 
 
 def _similarity(covers: Covers, found: np.ndarray) -> np.ndarray:

@@ -105,6 +105,17 @@ def test_a_support_is_chosen_and_recorded(shop):
     assert 400 < dense.record.step.inputs["data"].output.size <= 500
 
 
+def test_the_chosen_support_finds_the_shops_substitutes(shop):
+    run = dmkit.mine.substitutes(shop)
+    assert run.settings["min_count"] == 48
+    assert run.to_polars()["items"].to_list() == [["cola", "lemonade"]]
+
+
+def test_a_near_miss_says_how_many_contexts_it_rests_on(shop):
+    notes = dmkit.mine.substitutes(shop, min_count=24).notes
+    assert "cola | lemonade: similarity 0.66 on 19 shared contexts, count 0" in notes
+
+
 def test_within_needs_times():
     with pytest.raises(TaskError, match="within=week needs data with times"):
         dmkit.mine.dissociations(DRINKS, within="week")
