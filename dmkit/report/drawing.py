@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from dmkit.catalog.catalog import Catalog
 from dmkit.model.errors import StoreError, unknown
 from dmkit.model.record import Record
+from dmkit.model.wording import counted
 from dmkit.report.cells import visible
 from dmkit.report.ranking import best
 from dmkit.report.text import pattern_text
@@ -75,11 +76,9 @@ class Subject:
     def which(self, shown: int) -> str:
         """Says how much of the run a picture holds."""
         noun, total = self.catalog.kinds[self.record.pattern_type].label, len(self.frame)
-        return (
-            f"All {total:,} {noun}."
-            if shown >= total
-            else f"The leading {shown} of {total:,} {noun}."
-        )
+        if shown < total:
+            return f"The leading {shown} of {total:,} {noun}."
+        return f"{'All' if total > 1 else 'The'} {counted(total, noun)}."
 
 
 def pictures(record: Record, catalog: Catalog) -> list[Picture]:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any
@@ -12,15 +13,17 @@ import polars as pl
 from markupsafe import Markup
 
 from dmkit.catalog.catalog import Catalog
-from dmkit.catalog.describing import facts, value_text
+from dmkit.catalog.describing import value_text
 from dmkit.model.record import Record
 from dmkit.model.version import VERSION
+from dmkit.model.wording import counted
 from dmkit.report.cells import cell, visible
 from dmkit.report.ranking import best, ranked_by
-from dmkit.report.summary import account, foremost, narrow, readable
+from dmkit.report.summary import account, foremost, given_settings, narrow, readable
 
 TABLE_ROWS = 1000
 _NOTEBOOK_ROWS = 10
+_LONG_TEXT = 32
 
 
 def write_html(record: Record, catalog: Catalog, file: IO[bytes]) -> None:
@@ -52,7 +55,7 @@ def _section(record: Record, catalog: Catalog) -> dict[str, Any]:
     for picture in pictures(record, catalog):
         image = figure([picture], titled=False).image(".svg")
         drawn.append((picture, base64.b64encode(image).decode()))
-    measures = [catalog.measures[name] for name in table.columns if name in catalog.measures]
+    numbers = [column.name for column in table if column.dtype.is_numeric()]
     return {
         "record": record,
         "step": step,
@@ -65,8 +68,23 @@ def _section(record: Record, catalog: Catalog) -> dict[str, Any]:
         "table": table,
         "ranked_by": ranked_by(record, catalog),
         "columns": catalog.columns,
-        "measures": [(measure, facts(catalog, measure)) for measure in measures],
+        "measures": catalog.measures,
+        "numbers": [
+            name for name in numbers if name in catalog.measures or name in catalog.columns
+        ],
+        "given": given_settings(record, catalog),
     }
+
+
+def _in_words(definition: str) -> str:
+    """A definition for a reader who does not know the ontology's names.
+
+    >>> _in_words("The correction that gives dm:AdjustedP.")
+    'The correction that gives adjusted p.'
+    """
+    return re.sub(
+        r"dm:(\w+)", lambda name: re.sub(r"\B(?=[A-Z])", " ", name[1]).lower(), definition
+    )
 
 
 def _rows(table: pl.DataFrame) -> Markup:
@@ -74,7 +92,10 @@ def _rows(table: pl.DataFrame) -> Markup:
 
     def as_cell(value: Any) -> str:
         if isinstance(value, bool) or not isinstance(value, int | float):
-            return f"<td>{Markup.escape(cell(value))}</td>"
+            text = cell(value)
+            # A browser would fold a line between the two characters of an arrow.
+            escaped = str(Markup.escape(text)).replace(" -&gt; ", " <span>-&gt;</span> ")
+            return ('<td class="long">' if len(text) > _LONG_TEXT else "<td>") + escaped + "</td>"
         exact = str(value).replace("inf", "Infinity") if math.isinf(value) else value
         return f'<td data-value="{exact}">{cell(value)}</td>'
 
@@ -98,6 +119,12 @@ def _templates() -> jinja2.Environment:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     templates.filters.update(
-        cell=cell, visible=visible, rows=_rows, setting=value_text, thousands="{:,}".format
+        cell=cell,
+        visible=visible,
+        rows=_rows,
+        setting=value_text,
+        thousands="{:,}".format,
+        counted=counted,
+        in_words=_in_words,
     )
     return templates

@@ -38,6 +38,18 @@ def account(record: Record, catalog: Catalog) -> Iterator[str]:
             )
 
 
+def given_settings(record: Record, catalog: Catalog) -> list[str]:
+    """The settings that are neither defaults nor chosen from the data: what the user asked."""
+    given = {}
+    for step in record.step.history():
+        algorithm = catalog.algorithms.get(step.algorithm)
+        uses = {**catalog.run_parameters, **(algorithm.uses if algorithm else {})}
+        for name, value in step.settings.items():
+            if name in uses and name not in step.chosen and value != uses[name].default:
+                given[name] = f"{name}={_brief(value)}"
+    return list(given.values())
+
+
 def _brief(value: object) -> str:
     """A long list may fold between its values, and is cut short. The record has all of it."""
     if not isinstance(value, tuple) or len(value) <= _LISTED // 4:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import dmkit
+from dmkit.report.drawing import pictures
 
 HOSTILE = ["<script>alert(1)</script>", "=SUM(A1)", '"', "a\nb", "\x1b[31mred", "$x_{$", "</td>"]
 TASKS = sorted((Path(__file__).parents[2] / "examples/tasks").glob("*.ttl"))
@@ -80,3 +81,38 @@ def test_an_empty_run_has_a_report_with_its_hint(tmp_path):
     text = (tmp_path / "both.html").read_text()
     assert text.count("<article") == 2 and "0 rules" in text
     assert empty.plot().texts
+
+
+def test_a_rule_and_its_reverse_share_a_line_and_chance_is_grey(examples):
+    run = dmkit.mine.dissociations(examples / "shop.csv")
+    (axes,) = run.plot().axes
+    names = [each.get_text() for each in axes.get_yticklabels()]
+    assert names[0] == "cola =/> lemonade" and "lemonade =/> cola" not in names
+    significant, *others = map(tuple, axes.collections[-1].get_facecolors())
+    assert len(others) == 13 and significant not in others
+    (picture,) = pictures(run.record, run.catalog)
+    assert "leading 28 of" in picture.caption and "above 0.05" in picture.caption
+
+
+def test_a_report_says_what_was_asked_and_defines_each_figure(page, examples, tmp_path):
+    run = dmkit.mine.recommendations(examples / "shop.csv", context_item="pasta", size=1)
+    run.write(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.inner_text("h1") == "1 recommendation in shop.csv"
+    assert "with context_item=pasta, size=1, in 2,400 rows" in page.inner_text(".lead")
+    assert page.locator("dt").all_inner_texts() == page.locator("th").all_text_contents()[1:]
+
+
+def test_columns_out_of_sight_do_not_stretch_the_rows(page, examples, tmp_path):
+    dmkit.mine.substitutes(examples / "shop.csv").write(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("tbody tr").bounding_box()["height"] < 40
+    assert "dm:" not in page.inner_text("main")
+
+
+def test_a_recounted_run_is_not_headed_by_findings_on_the_old_data(page, examples, tmp_path):
+    run = dmkit.mine.correlation_rules(examples / "shop.csv").evaluate([["cola", "chips"]])
+    run.write(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert "counted again in 1 row," in page.inner_text(".lead")
+    assert not page.locator(".note").count()

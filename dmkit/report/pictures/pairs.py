@@ -10,18 +10,33 @@ from dmkit.report.drawing import BLUE, GREY, Picture, Subject, label_rows, row_h
 from dmkit.report.pictures import supports
 
 _ROWS = 14
+_PATTERNS_A_TEST = 3  # At most: a correlated pair and its two negative rules.
 
 
 def observed_and_expected(subject: Subject) -> Iterator[Picture]:
     if "expected_count" not in subject.frame:
         yield from supports.pictures(subject)
         return
-    frame = subject.best(_ROWS)
-    draw = _dumbbells(
-        frame, {"expected by chance": "expected_count", "observed": "count"}, "rows with both"
-    )
-    caption = f"{subject.which(len(frame))} The longer the line, the further from chance."
+    leading = subject.best(_ROWS * _PATTERNS_A_TEST).with_row_index()
+    firsts = leading.filter(_tests(leading).is_first_distinct())
+    frame = firsts.head(_ROWS)
+    shown = firsts["index"][_ROWS] if len(firsts) > _ROWS else len(leading)
+    caption = subject.which(shown)
+    if len(frame) < shown:
+        caption += " Those with the same sides share a line."
+    alpha = subject.record.step.all_settings["alpha"]
+    colours = [BLUE if p <= float(alpha) else GREY for p in frame["adjusted_p"]]
+    if GREY in colours:
+        caption += f" Chance can explain a grey dot: its adjusted p is above {alpha}."
+    ends = {"expected by chance": "expected_count", "observed": "count"}
+    draw = _dumbbells(frame, ends, "rows with all the items", colours=colours)
     yield Picture("Observed against expected", caption, draw, row_height(len(frame)) + 0.3)
+
+
+def _tests(frame: pl.DataFrame) -> pl.Series:
+    """A key that is the same for a rule and its reverse, which have one count and one test."""
+    parts = ["items"] if "items" in frame else ["antecedent", "consequent"]
+    return pl.Series([repr(sorted(sides)) for sides in frame.select(parts).iter_rows()])
 
 
 def before_and_after(subject: Subject) -> Iterator[Picture]:
@@ -41,7 +56,11 @@ def before_and_after(subject: Subject) -> Iterator[Picture]:
 
 
 def _dumbbells(
-    frame: pl.DataFrame, ends: dict[str, str], title: str, shares: bool = False
+    frame: pl.DataFrame,
+    ends: dict[str, str],
+    title: str,
+    shares: bool = False,
+    colours: str | list[str] = BLUE,
 ) -> Callable[[Axes], None]:
     def draw(axes: Axes) -> None:
         rows = label_rows(axes, frame["pattern"])
@@ -50,7 +69,7 @@ def _dumbbells(
         hollow = axes.scatter(
             first, rows, 30, "white", edgecolors=GREY, linewidths=1.5, clip_on=False
         )
-        solid = axes.scatter(second, rows, 30, BLUE, clip_on=False, zorder=3)
+        solid = axes.scatter(second, rows, 30, colours, clip_on=False, zorder=3)
         axes.legend(
             [hollow, solid],
             ends,
