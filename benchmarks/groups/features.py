@@ -120,7 +120,7 @@ def _reading(reader, name, header_end=b"\n"):
 
         folder = tempfile.TemporaryDirectory()
         header, end, rest = data_file(name).read_bytes().partition(header_end)
-        Path(folder.name, name).write_bytes(header + end + rest * scale)
+        Path(folder.name, name).write_bytes(header + end + (rest.rstrip() + b"\n") * scale)
         return lambda: getattr(dmkit, reader)(Path(folder.name, name))
 
     return prepare

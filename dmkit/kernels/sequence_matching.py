@@ -34,11 +34,13 @@ def count_sequences(
     window_start: np.ndarray,
     successor: np.ndarray,
     gap_start: np.ndarray,
+    block: tuple[int, int],
     stop: np.ndarray,
     matched: np.ndarray,
 ) -> np.ndarray:
-    """How many sequences hold each pattern. `events` lists, item by item, those that hold it.
+    """How many of the sequences in a block of events hold each pattern.
 
+    `events` lists, item by item, those that hold it.
     Unless `matched` is empty, the last event of each match is marked in it.
     """
     counts = np.zeros(len(offsets) - 1, np.int64)
@@ -52,7 +54,7 @@ def count_sequences(
         for place in range(offsets[pattern], offsets[pattern + 1]):
             cursors[place] = item_offsets[steps[place] // 2]
             if steps[place] % 2:
-                firsts[elements], bounds[elements] = place, 0
+                firsts[elements], bounds[elements] = place, block[0]
                 elements += 1
         firsts[elements] = offsets[pattern + 1]
         element = 0
@@ -63,7 +65,7 @@ def count_sequences(
                 cursor = cursors[place] = _advance(events, cursors[place], end, bounds[element])
                 event = events[cursor] if cursor < end else len(successor)
                 low, high = min(low, event), max(high, event)
-            if high == len(successor):
+            if high >= block[1]:
                 break
             bounds[element] = max(low, window_start[high])
             if bounds[element] > low:

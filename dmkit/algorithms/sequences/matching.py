@@ -1,5 +1,7 @@
 """Counts given sequential patterns on any sequences."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ from dmkit.model.patterns import Patterns
 from dmkit.model.ragged import offsets_of, unnest
 
 _PATTERNS_A_JOB = 2_000
+_EVENTS_A_BLOCK = 32_768  # Their tables then stay in a core's cache from pattern to pattern.
 
 
 class Matcher(NamedTuple):
@@ -42,7 +45,15 @@ class Matcher(NamedTuple):
         )
 
     def counts(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        return count_sequences(steps, offsets, *self, stop, np.zeros(0, bool))
+        return sum(
+            count_sequences(steps, offsets, *self, block, stop, np.zeros(0, bool))
+            for block in self.blocks()
+        )
+
+    def blocks(self) -> Iterable[tuple[int, int]]:
+        """Ranges of events that hold whole sequences."""
+        cuts = self.sequence_end[_EVENTS_A_BLOCK::_EVENTS_A_BLOCK].tolist()
+        return pairwise([0, *cuts, len(self.sequence_end)])
 
 
 def counts_on(
@@ -65,7 +76,7 @@ def holders(pattern: Patterns, data: Dataset, events: pl.Series) -> np.ndarray:
     if not len(steps):
         return np.ones(len(data), bool)
     matched, steps = np.zeros(len(matcher.successor), bool), 2 * codes[steps >> 1] + (steps & 1)
-    count_sequences(steps, offsets, *matcher, np.zeros(1, np.int64), matched)
+    count_sequences(steps, offsets, *matcher, (0, len(matched)), np.zeros(1, np.int64), matched)
     starts = unnest(data.frame["events"])[1]
     return np.diff(offsets_of(matched)[starts]) > 0
 

@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 from fractions import Fraction
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -42,6 +43,15 @@ def test_both_miners_equal_the_definition(window, min_gap, max_gap, sequences, m
     )
     assert found(first) == oracle.frequent_sequences(sequences[:5], min_count, **chosen)
     assert first.to_polars().equals(second.to_polars())
+
+
+@pytest.mark.parametrize("block", [1, 4])
+@given(timed, st.sampled_from([None, 3]))
+def test_gsp_counts_the_same_in_blocks_of_any_size(block, sequences, max_gap):
+    chosen = {"window": 1, "min_gap": 0, "max_gap": max_gap, "max_length": 3}
+    with patch("dmkit.algorithms.sequences.matching._EVENTS_A_BLOCK", block):
+        run = mine("gsp", sequences[:5], min_count=1, **chosen)
+    assert found(run) == oracle.frequent_sequences(sequences[:5], 1, **chosen)
 
 
 @MINERS
