@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
@@ -42,14 +43,16 @@ def parse(text: str) -> tuple[list[str], list[pl.Series]]:
     if start is None:
         raise DataError("The ARFF file has no @data line.")
     declarations = (line.strip() for line in text[: start.start()].split("\n"))
-    attributes = [
-        _attribute(line)
+    declared = [
+        _declaration(line)
         for line in declarations
         if line and not line.lower().startswith(("%", "@relation"))
     ]
-    if not attributes:
+    if not declared:
         raise DataError("The ARFF file has no @attribute line.")
-    check_width(len(attributes))
+    check_width(len(declared))
+    names, types = zip(*declared, strict=True)
+    attributes = list(map(_attribute, _unquoted(pl.Series(names)), types))
     rows = (
         pl.DataFrame({"text": text[start.end() :].split("\n")})
         .with_row_index("line", text.count("\n", 0, start.end()) + 1)
@@ -63,18 +66,28 @@ def parse(text: str) -> tuple[list[str], list[pl.Series]]:
     return [each.name for each in attributes], columns
 
 
-def _attribute(line: str) -> _Attribute:
+def _declaration(line: str) -> tuple[str, str]:
     match = _ATTRIBUTE.fullmatch(line)
     if match is None:
         raise DataError(f"{line[:80]!r} is not of the ARFF form '@attribute name type'.")
-    name, rest = _unquoted(pl.Series([match[1]]))[0], match[2]
+    return match[1], match[2]
+
+
+def _attribute(name: str, rest: str) -> _Attribute:
     if rest.startswith("{") and "}" in rest:
-        listed = pl.Series([rest[1 : rest.rindex("}")]]).str.extract_all(f"{_QUOTED}|{_BARE}")[0]
-        return _Attribute(name, "nominal", _unquoted(listed).unique(maintain_order=True).to_list())
+        return _Attribute(name, "nominal", _listed(rest[1 : rest.rindex("}")]))
     kind, pattern = re.split(r"\b", rest, maxsplit=2)[1:] if rest[0].isalpha() else (rest, "")
     if kind.lower() not in (kinds := ("numeric", "real", "integer", "string", "date")):
         raise DataError(unknown(f"type of the ARFF attribute {name[:80]!r}:", kind, kinds))
-    return _Attribute(name, kind.lower(), _unquoted(pl.Series([pattern.strip()])).to_list())
+    formats = _unquoted(pl.Series([pattern.strip()])).to_list() if pattern else [""]
+    return _Attribute(name, kind.lower(), formats)
+
+
+@lru_cache(maxsize=16)
+def _listed(text: str) -> list[str]:
+    """The values between the braces. In a wide file, most attributes have the same."""
+    values = pl.Series([text]).str.extract_all(f"{_QUOTED}|{_BARE}")[0]
+    return _unquoted(values).unique(maintain_order=True).to_list()
 
 
 def _cells(rows: pl.DataFrame, width: int) -> pl.DataFrame:

@@ -1,9 +1,12 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $12, 40%, (3)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from dmkit.model.contract import Context
@@ -13,6 +16,10 @@ from dmkit.readers.values import categories, is_marker, spread
 _UNIT = r"[\s']*[\p{Sc}%]\s*"
 _GAP = r"\s'’"
 _UNGROUPED = r"^-?[0-9]+([.,]([0-9]{1,2}|[0-9]{4,}))?$"
+_NUMERAL = r"^[\d\p{Sc}%(+−–,.-][^\p{L}]*([eE][-+]?\d+)?$"
+_POINT_OR_GROUP = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_CODE = r"^0\d+$|^\d{16,}$"
+"""Digits that a number would not keep: leading zeros, or more than a double holds."""
 
 
 def parsed(texts: pl.Series, mark: str) -> pl.Series:
@@ -35,43 +42,53 @@ def _in_any_form(texts: pl.Series, mark: str) -> pl.Series:
     return texts.to_frame().select(number).to_series()
 
 
+def _readings(texts: pl.Series) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Each text as a number under each decimal mark, or NaN; and which mark a missing value."""
+    plain = texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    markers = np.isnan(plain)
+    others = np.flatnonzero(markers)
+    markers[others] = is_marker(texts[others]).fill_null(True).to_numpy()
+    odd = others[_matches(texts[others], _NUMERAL) & ~markers[others]]
+    has_point = _matches(texts, r"\.")
+    readings = {".": plain, ",": np.where(has_point, np.nan, plain)}
+    grouped = np.flatnonzero(_matches(texts, _POINT_OR_GROUP))
+    for mark, places in (".", odd), (",", np.concatenate([odd, grouped])):
+        if len(places):
+            readings[mark][places] = parsed(texts[places], mark).to_numpy()
+    return readings, markers
+
+
+def _matches(texts: pl.Series, pattern: str) -> np.ndarray:
+    return texts.str.contains(pattern).fill_null(False).to_numpy()
+
+
 @dataclass(frozen=True)
 class Numerals:
     """A column, and its texts as numbers under each decimal mark. An Enum has each text once."""
 
     column: pl.Series
     texts: pl.Series
-    readings: dict[str, pl.Series]
-    markers: pl.Series
+    readings: dict[str, np.ndarray]
+    markers: np.ndarray
+    codes: np.ndarray
 
     @classmethod
-    def of(cls, column: pl.Series) -> Self:
-        texts = categories(column) if isinstance(column.dtype, pl.Enum) else column
-        plain = texts.cast(pl.Float64, strict=False).fill_nan(None)
-        markers, odd = plain.is_null(), texts[:0]
-        if plain.has_nulls():
-            places = markers.arg_true()
-            markers = markers.scatter(places, is_marker(texts[places]).fill_null(True))
-            odd = texts.filter(plain.is_null() & ~markers)
-        if len(odd) and odd.str.contains(r"^[\d\p{Sc}(+−–,.-][^\p{L}]*([eE][-+]?\d+)?$").any():
-            readings = {mark: parsed(texts, mark) for mark in ".,"}
-        else:
-            readings = {".": plain, ",": plain.set(texts.str.contains(".", literal=True), None)}
-            if len(grouped := texts.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$").arg_true()):
-                readings[","] = readings[","].scatter(grouped, parsed(texts[grouped], ","))
-        return cls(column, texts, readings, markers)
+    def of(cls, columns: Sequence[pl.Series]) -> list[Self]:
+        """All texts are parsed in one go, since a table may have thousands of short columns."""
+        if not columns:
+            return []
+        texts = [categories(each) if each.dtype == pl.Enum else each for each in columns]
+        pooled = pl.concat(texts, rechunk=True)
+        (readings, markers), codes = _readings(pooled), _matches(pooled, _CODE)
+        parts = starmap(slice, pairwise(accumulate(map(len, texts), initial=0)))
+        return [
+            cls(column, own, {m: readings[m][part] for m in readings}, markers[part], codes[part])
+            for column, own, part in zip(columns, texts, parts, strict=True)
+        ]
 
     def strays(self, mark: str) -> pl.Series:
         """The values that are neither a number nor a marker of a missing one."""
-        return self._strays[mark]
-
-    @cached_property
-    def _strays(self) -> dict[str, pl.Series]:
-        is_value = ~self.markers
-        return {
-            mark: self.texts.filter(each.is_null() & is_value)
-            for mark, each in self.readings.items()
-        }
+        return self.texts.filter(np.isnan(self.readings[mark]) & ~self.markers)
 
     @cached_property
     def marks(self) -> list[str]:
@@ -84,10 +101,10 @@ class Numerals:
     def doubtful(self) -> pl.Series:
         """The values, such as 1,234, that each mark makes a different number."""
         differs = self.readings["."] != self.readings[","]
-        return self.texts.filter(differs & (len(self.marks) == 2))
+        return self.texts.filter(differs & ~self.markers & (len(self.marks) == 2))
 
     def numbers(self, mark: str) -> pl.Series:
-        numbers = self.readings[mark]
+        numbers = pl.Series(self.column.name, self.readings[mark], nan_to_null=True)
         return numbers if self.texts is self.column else spread(numbers, self.column)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -128,14 +129,22 @@ def _presence(column: pl.Series) -> pl.Series:
         return column > 0
     column = compacted(as_nominal(column))
     texts = categories(column)
+    meanings = _meanings(tuple(texts))
+    if meanings.has_nulls():
+        raise DataError(
+            f"{texts.filter(meanings.is_null())[0][:80]!r} in column {column.name!r} is no one-hot "
+            "mark, such as 1, 0, true or false. If the data is a table, say --layout table."
+        )
+    return spread(meanings, column)
+
+
+@lru_cache(maxsize=16)
+def _meanings(marks: tuple[str, ...]) -> pl.Series:
+    """Whether each mark says present, or null if it is none. Most columns have the same marks."""
+    texts = pl.Series(marks, dtype=pl.String)
     words = texts.str.to_lowercase()
     amounts = texts.cast(pl.Float64, strict=False).fill_nan(None)
     if amounts.has_nulls() and words.str.contains(r"\d").any():
         amounts = amounts.fill_null(parsed(texts, ","))
     is_known = amounts.is_not_null() | words.is_in([*_PRESENT, *_ABSENT]) | is_marker(texts)
-    if not is_known.all():
-        raise DataError(
-            f"{texts.filter(~is_known)[0][:80]!r} in column {column.name!r} is no one-hot mark, "
-            "such as 1, 0, true or false. If the data is a table, say --layout table."
-        )
-    return spread((amounts > 0) | words.is_in(_PRESENT), column)
+    return ((amounts > 0).fill_null(False) | words.is_in(_PRESENT)).set(~is_known, None)

@@ -1,19 +1,18 @@
 """What logs and tables share: a header, named columns, filters, times and customers."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import repeat
 
 import polars as pl
 
 from dmkit.model.contract import Context
 from dmkit.model.errors import DataError, unknown
 from dmkit.model.periods import CALENDAR
+from dmkit.readers.coding import Coding, coded
 from dmkit.readers.delimited import Delimited
 from dmkit.readers.filters import ORDERINGS, Condition, conditions
 from dmkit.readers.grids import Framed, Grid, GridReader
@@ -25,14 +24,13 @@ from dmkit.readers.header import (
     is_unnamed,
     matching,
 )
-from dmkit.readers.numbers import Locale, Numerals, evident_marks, parsed
+from dmkit.readers.numbers import Locale, Numerals, evident_marks
 from dmkit.readers.times import CLOCK, times
-from dmkit.readers.values import categories, compacted, listing, nominal, spread
+from dmkit.readers.values import categories, compacted, listing, nominal, nominals, spread
 
 _DATED = r"\d.*[-/. ].*[-/. ]|^\d{8}|^[34]\d{4}\b"
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
 _UNIT = re.compile(r"[-–%$€£]|\[.*\]|\(.*\)")
-_Coding = Callable[[pl.Series, Sequence[str]], pl.Series]
 
 _AMOUNT = re.compile(r"[^A-Za-z]*")
 
@@ -92,16 +90,14 @@ class Records:
         context: Context,
         names: Iterable[str],
         missing: Sequence[str],
-        of_text: _Coding = nominal,
+        of_text: Coding = nominal,
     ) -> pl.DataFrame:
         """Columns of text go through `of_text`, and the others keep their type."""
         places = {name: position for position, name in enumerate(self.names)}
         wanted = list(dict.fromkeys(names))
         cells = self.grid.below(self.start, len(places), [places[name] for name in wanted])
-        named = (column.alias(name) for name, column in zip(wanted, cells, strict=True))
-        # Not context.map: its workers may be other processes, and these jobs are brief.
-        with ThreadPoolExecutor(min(context.workers, pl.thread_pool_size())) as threads:
-            frame = pl.DataFrame(list(threads.map(_typed, named, repeat(missing), repeat(of_text))))
+        named = [column.alias(name) for name, column in zip(wanted, cells, strict=True)]
+        frame = coded(context, named, missing, of_text)
         pairs = zip(self.names, self.written, strict=True)
         if renamed := [n for n, cell in pairs if n.startswith(f"{cell}_") and cell]:
             context.note(f"The header repeats a name. The later columns are {listing(renamed)}.")
@@ -137,17 +133,6 @@ def _ends_in_totals(frame: pl.DataFrame) -> bool:
     if len(words) != 1 or not _TOTAL.fullmatch(word := str(last[words[0]])):
         return False
     return is_among(as_nominal(frame[words[0]]), [word]).sum() == 1
-
-
-def _typed(column: pl.Series, missing: Sequence[str], of_text: _Coding) -> pl.Series:
-    if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null):
-        return of_text(column, missing)
-    if column.dtype.is_float():
-        column = column.fill_nan(None)
-    if column.dtype.is_numeric() and missing:
-        codes = parsed(pl.Series(missing), ".").drop_nulls().to_list()
-        return column.set(column.cast(pl.Float64).is_in(codes), None)
-    return column
 
 
 def as_nominal(column: pl.Series) -> pl.Series:
@@ -232,10 +217,10 @@ class RecordReader(GridReader):
         """A column that has to be numeric."""
         if column.dtype.is_numeric():
             return column.cast(pl.Float64)
-        numerals = Numerals.of(compacted(as_nominal(column)))
+        (numerals,) = Numerals.of([compacted(as_nominal(column))])
         others = records.names if len(numerals.doubtful) else []
-        samples = (nominal(pl.Series(records.sample(name), dtype=pl.String)) for name in others)
-        mark = self.locale(records, list(map(Numerals.of, samples))).mark(context, numerals)
+        samples = [pl.Series(records.sample(name), dtype=pl.String) for name in others]
+        mark = self.locale(records, Numerals.of(nominals(samples))).mark(context, numerals)
         if len(strays := numerals.strays(mark)):
             raise DataError(
                 f"{strays[0][:80]!r} in column {column.name!r} is not a number. "

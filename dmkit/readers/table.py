@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from dmkit.model.contract import Context
@@ -22,9 +23,6 @@ from dmkit.readers.values import (
     nominal_unless_measured,
     twins,
 )
-
-_CODE = r"^0\d+$|^\d{16,}$"
-"""Digits that a number would not keep: leading zeros, or more than a double holds."""
 
 _SURE_MARKERS = ["?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 
@@ -87,12 +85,13 @@ class ReadTable(RecordReader):
             pairs = zip(records.names, records.grid.columns, strict=True)
             declared |= {name for name, each in pairs if each.dtype in (pl.Enum, pl.Categorical)}
         columns = {c.name: _unparsed(c, c.name in declared) for c in _with_exact_floats(frame)}
-        numerals = [
-            Numerals.of(column)
+        undecided = [
+            column
             for name, column in columns.items()
             if column.dtype != pl.Float64 and name not in declared
             if column.dtype == pl.String or _has_digits(categories(column))
         ]
+        numerals = Numerals.of(undecided)
         locale = self.locale(records, numerals)
         columns |= {each.column.name: _numeric_or_not(context, locale, each) for each in numerals}
         texts = [c for c in columns.values() if c.dtype == pl.Enum and c.name not in declared]
@@ -129,7 +128,7 @@ def _has_digits(texts: pl.Series) -> bool:
 
 def _numeric_or_not(context: Context, locale: Locale, numerals: Numerals) -> pl.Series:
     column, texts = numerals.column, numerals.texts
-    if len(codes := texts.filter(texts.str.contains(_CODE))):
+    if len(codes := texts.filter(numerals.codes)):
         if numerals.marks:
             code = str(codes.min())
             context.note(f"Read {column.name} as text, to keep the digits of {code[:40]}.")
@@ -155,7 +154,10 @@ def _settled(context: Context, column: pl.Series) -> pl.Series:
     """A numeric column is finite, and has more than two values."""
     if column.dtype != pl.Float64:
         return column
-    if (is_infinite := column.is_infinite()).any():
+    values = column.to_numpy()
+    if (is_infinite := np.isinf(values)).any():
         context.note(f"Read {is_infinite.sum():,} infinite values of {column.name} as missing.")
-        column = column.set(is_infinite, None)
-    return column if column.drop_nulls().n_unique() > 2 else nominal(column)
+        column = column.set(pl.Series(is_infinite), None)
+    values = values[np.isfinite(values)]
+    has_third = len(values) and ((values > values.min()) & (values < values.max())).any()
+    return column if has_third else nominal(column)

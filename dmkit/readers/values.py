@@ -4,7 +4,8 @@ Every column of text becomes an Enum first. Trimming it, and parsing numbers and
 work on its distinct values alone. Only a table's measurements, which hardly repeat, stay text.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
@@ -36,6 +37,16 @@ def nominal(column: pl.Series, missing: Collection[str] = ()) -> pl.Series:
     return texts.cast(pl.Enum(kept), strict=False).gather(codes).alias(column.name)
 
 
+def nominals(columns: Sequence[pl.Series], missing: Collection[str] = ()) -> list[pl.Series]:
+    """`nominal` for each of some columns of text, in one go."""
+    texts = [pl.Series(dtype=pl.String), *(each.cast(pl.String) for each in columns)]
+    pooled, starts = nominal(pl.concat(texts), missing), accumulate(map(len, texts))
+    return [
+        compacted(pooled.slice(start, len(column))).alias(column.name)
+        for column, start in zip(columns, starts, strict=False)
+    ]
+
+
 def nominal_unless_measured(column: pl.Series, missing: Collection[str]) -> pl.Series:
     """`nominal`, or the same values as text if the first are mostly distinct numbers.
 
@@ -60,12 +71,13 @@ def spread(parsed: pl.Series, column: pl.Series) -> pl.Series:
 
 def compacted(column: pl.Series) -> pl.Series:
     """An Enum column without the categories that no row has."""
-    texts = categories(column)
+    texts, codes = categories(column), column.to_physical()
     is_used = np.zeros(len(texts), bool)
-    is_used[column.to_physical().drop_nulls().to_numpy()] = True
+    is_used[(codes.drop_nulls() if codes.has_nulls() else codes).to_numpy()] = True
     if is_used.all():
         return column
-    return spread(texts.cast(pl.Enum(texts.filter(is_used)), strict=False), column)
+    kept, places = texts.filter(is_used), np.cumsum(is_used, dtype=np.uint32) - is_used
+    return kept.cast(pl.Enum(kept)).gather(pl.Series(places).gather(codes)).alias(column.name)
 
 
 def is_marker(texts: pl.Series) -> pl.Series:

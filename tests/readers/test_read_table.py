@@ -197,3 +197,18 @@ def test_measurements_read_as_values_that_repeat_do(saved, monkeypatch, shape, l
     direct = outcome()
     monkeypatch.setattr("dmkit.readers.values._SAMPLE", 10**6)
     assert direct == outcome()
+
+
+def test_a_column_of_a_wide_table_reads_as_it_does_alone(saved):
+    kinds = [["1.5", "2", "NA", "3"], ["b", "a", "", "a"], ["007", "1", "2", "3"], ["$3", "4"] * 2]
+    cells = {f"c{place}": kinds[place % 4] * 50 for place in range(200)}
+    frame = pl.DataFrame(cells)
+    wide = dmkit.read_table(saved(frame.write_csv())).frame
+    for name in ("c1", "c82", "c163", "c196"):
+        alone = dmkit.read_table(frame.select(name)).frame[name]
+        assert wide[name].equals(alone, check_dtypes=True)
+
+
+def test_infinity_is_missing_beside_numbers_in_any_form():
+    table = dmkit.read_table(pl.DataFrame({"price": ["$1", "$2.50", "inf", "1,000.25"]}))
+    assert table.frame["price"].to_list() == [1, 2.5, None, 1000.25]

@@ -1,6 +1,7 @@
 """Where to cut a numeric column, and which columns only name their rows."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -36,15 +37,17 @@ def quantile_cuts(column: pl.Series, bins: int) -> np.ndarray:
         if len(wider := edges | {position, position + 1}) <= bins + 1:
             edges = wider
     runs = list(pairwise(sorted(edges)))
-    sizes, widths = np.diff(below[sorted(edges)]), np.diff(sorted(edges))
-    shares = np.ones(len(runs), np.int64)
+    rows = below.data  # Gives Python's own numbers, which are quicker one at a time.
+    shares = [1] * len(runs)
+    sizes = [(rows[end] - rows[start], end - start) for start, end in runs]
     for _ in range(bins - len(runs)):
-        shares[np.argmax(np.where(shares < widths, sizes / shares, 0))] += 1
-    for (start, end), share in zip(runs, shares.tolist(), strict=True):
+        loads = [size / n * (n < width) for (size, width), n in zip(sizes, shares, strict=True)]
+        shares[loads.index(max(loads))] += 1
+    for (start, end), share in zip(runs, shares, strict=True):
         for left in range(share, 1, -1):
-            aim = below[start] + (below[end] - below[start]) / left
-            above = int(np.searchsorted(below, aim))
-            nearest = above - int(aim - below[above - 1] < below[above] - aim)
+            aim = rows[start] + (rows[end] - rows[start]) / left
+            above = bisect_left(rows, aim)
+            nearest = above - (aim - rows[above - 1] < rows[above] - aim)
             start = min(max(nearest, start + 1), end - left + 1)
             edges.add(start)
     return values[np.array(sorted(edges)[1:-1], np.int64) - 1]

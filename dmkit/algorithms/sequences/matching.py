@@ -1,6 +1,5 @@
 """Counts given sequential patterns on any sequences."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,15 +44,11 @@ class Matcher(NamedTuple):
         )
 
     def counts(self, steps: np.ndarray, offsets: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        return sum(
-            count_sequences(steps, offsets, *self, block, stop, np.zeros(0, bool))
-            for block in self.blocks()
-        )
-
-    def blocks(self) -> Iterable[tuple[int, int]]:
-        """Ranges of events that hold whole sequences."""
+        counts = np.zeros(len(offsets) - 1, np.int64)
         cuts = self.sequence_end[_EVENTS_A_BLOCK::_EVENTS_A_BLOCK].tolist()
-        return pairwise([0, *cuts, len(self.sequence_end)])
+        for block in pairwise([0, *cuts, len(self.sequence_end)]):
+            counts += count_sequences(steps, offsets, *self, block, stop, np.zeros(0, bool))
+        return counts
 
 
 def counts_on(
