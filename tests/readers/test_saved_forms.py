@@ -115,7 +115,7 @@ def test_another_encoding_can_be_named(saved):
     [
         (b"", "empty"),
         (b",,\n \n", "empty"),
-        (gzip.compress(b"p,q\n" * 100)[:-12], "cut short"),
+        (gzip.compress(b"p,q\n" * 100, mtime=0)[:-12], "cut short"),
         (b"\x1f\x8b\x08" + bytes(7) + b"\xff" * 20, "damaged"),
         (b"PK\x03\x04 broken", "damaged"),
         (b"PAR1\x15 broken", "damaged"),
@@ -132,7 +132,12 @@ def test_what_is_no_data_is_refused(saved, content, cause):
 @pytest.mark.parametrize(
     ("module", "limit", "content", "cause"),
     [
-        (decoding, "MAX_UNPACKED_BYTES", gzip.compress(b"p,q\n" * 9), "unpacks to more than 2 "),
+        (
+            decoding,
+            "MAX_UNPACKED_BYTES",
+            gzip.compress(b"p,q\n" * 9, mtime=0),
+            "unpacks to more than 2 ",
+        ),
         (decoding, "MAX_UNPACKED_BYTES", workbook("a,b\n1,2"), "unpacks to more than 2 "),
         (delimited, "MAX_LINE_BYTES", "a\nlonger\n", "line of more than 2 "),
         (header, "MAX_COLUMNS", "a,b,c\n1,2,3\n", "at most 2 "),
