@@ -15,7 +15,7 @@ from benchmarks.measuring import Measurement
 from dmkit.model.version import VERSION
 
 SCALE, SCALING_GOAL = 10, 12
-COLUMNS = "Job", "Answer", "dmkit", "Fastest peer", "Ratio", "Goal", "Memory, MB", "10× the rows"
+COLUMNS = "Job", "Answer", "dmkit", "Compared with", "Ratio", "Goal", "Memory, MB", "10× the rows"
 HEADER = f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|"
 
 
@@ -56,13 +56,16 @@ class Outcome:
             growth = self.scaled.seconds / ours.seconds
             scaling = _judged(_times(growth), growth <= SCALING_GOAL)
             scaling += "" if self.scaled.megabytes is None else f", {self.scaled.megabytes:,.0f} MB"
+        ratio, goal = _times(self.ratio), _times(job.goal)
+        if job.goal < 1:
+            ratio, goal = f"{_times(1 / self.ratio)} as long", f"at most {_times(1 / job.goal)}"
         return _row(
             job.name,
             "" if ours.answer is None else f"{round(ours.answer, 6):,}",
             f"{ours.seconds:.3g} s",
             f"{peer.name} {theirs.seconds:.3g} s",
-            _judged(_times(self.ratio), self.ratio >= job.goal),
-            _times(job.goal),
+            _judged(ratio, self.ratio >= job.goal),
+            goal,
             memory,
             scaling,
         )

@@ -1,6 +1,7 @@
 """The features that no other group scales, on ten times the rows against their usual size."""
 
 import tempfile
+from operator import attrgetter
 from pathlib import Path
 
 from benchmarks.jobs import Job, Tool, data_file
@@ -126,6 +127,25 @@ def _reading(reader, name, header_end=b"\n"):
     return prepare
 
 
+def _wide(function, **settings):
+    """A made-up table of 100 rows that grows in its columns: zeros and ones, or measurements."""
+
+    def prepare(scale):
+        import numpy as np
+        import polars as pl
+
+        import dmkit
+
+        folder, cells = tempfile.TemporaryDirectory(), np.random.default_rng(0).random
+        table = pl.DataFrame(cells((100, 100 * scale)).round(4))
+        flags = pl.all() if function == "read_baskets" else pl.first()
+        table.with_columns(flags < 0.3).write_csv(Path(folder.name, "wide.csv"))
+        use = attrgetter(function)(dmkit)
+        return lambda: use(Path(folder.name, "wide.csv"), **settings)
+
+    return prepare
+
+
 def _job(workload, prepare):
     def tool(name, scale):
         return Tool(name, lambda _: prepare(scale), answer=None, warm=lambda: prepare(1)())
@@ -158,4 +178,7 @@ JOBS = [
     _job("reading adult.csv", _reading("read_table", "adult.csv")),
     _job("reading credit-g.arff", _reading("read_table", "credit-g.arff", b"@data")),
     _job("reading LEVIATHAN.spmf", _reading("read_sequences", "LEVIATHAN.spmf")),
+    _job("reading 1,000 one-hot columns", _wide("read_baskets")),
+    _job("reading 1,000 numeric columns", _wide("read_table")),
+    _job("sd from a file of 1,000 columns", _wide("mine.sd", target="column_0=true")),
 ]
